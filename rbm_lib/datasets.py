@@ -1,0 +1,206 @@
+"""The course's data: two toy sets made on the spot, and real sets that ship with it. Nothing is downloaded.
+
+A data set is a 2-D array with one example per row, and images are flattened row by row. Sources and licences are in
+``data/README.md``.
+"""
+
+import zipfile
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+__all__ = [
+    "Digits",
+    "Patches",
+    "bars_and_stripes",
+    "best_log_likelihood",
+    "mnist",
+    "photo_patches",
+    "photos",
+    "shifting_bar",
+]
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the data inside the package; a checkout keeps it alongside.
+_FOLDER = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+
+_MOST_VALUES = 2**27  # 1 GiB of float64
+_PHOTOS = ("camera", "chelsea", "coffee", "grass", "gravel", "brick")
+_TILE = 64  # photos are split between training and test in squares of this side
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Digits:
+    """MNIST: 28 × 28 images as float32 rows of 784 pixels, and their labels 0..9 as int64."""
+
+    train: np.ndarray
+    test: np.ndarray
+    train_labels: np.ndarray
+    test_labels: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"Digits(train={self.train.shape}, test={self.test.shape})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Patches:
+    """Patches of photos as float64 rows. ``rows * std + mean`` gives back grey levels in [0, 1]."""
+
+    train: np.ndarray
+    test: np.ndarray
+    mean: np.ndarray
+    std: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"Patches(train={self.train.shape}, test={self.test.shape})"
+
+
+def bars_and_stripes(side: int) -> np.ndarray:
+    """Every square image whose rows, or whose columns, are each all on or all off: ``(2**(side + 1), side**2)``.
+
+    The horizontal patterns come first. The blank and the full image belong to both kinds, so they appear twice.
+    """
+    side = _whole("side", side, least=1)
+    _check_fits(2 ** min(side + 1, 64) * side**2, f"Bars and Stripes of side {side}", "Choose a side of 17 or less.")
+    lines = (np.arange(2**side)[:, None] >> np.arange(side)[::-1] & 1).astype(np.uint8)
+    return np.vstack([np.repeat(lines, side, axis=1), np.tile(lines, side)], dtype=np.float64)
+
+
+def shifting_bar(length: int, bar: int = 1) -> np.ndarray:
+    """A run of ``bar`` ones at every position on a ring of ``length`` pixels: ``(length, length)``, float64."""
+    length = _whole("length", length, least=2)
+    bar = _whole("bar", bar, least=1, most=length - 1)
+    _check_fits(length**2, f"Shifting Bar of length {length:,}", "Choose a smaller length.")
+    first = np.arange(length) < bar
+    return np.array([np.roll(first, start) for start in range(length)], dtype=np.float64)
+
+
+def best_log_likelihood(data: ArrayLike) -> float:
+    """The highest mean log-likelihood, in nats, that any model can give to these rows of discrete data.
+
+    The model that reaches it gives each row its frequency q, so the value is Σ q ln q: minus the entropy of the data.
+    """
+    try:
+        rows = np.asarray(data.toarray() if hasattr(data, "toarray") else data, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"data must be a table of numbers with rows of equal length: {error}") from None
+    if rows.ndim != 2 or rows.size == 0:
+        raise ValueError(f"data must have shape (rows, units) and not be empty, but its shape is {rows.shape}.")
+    if not np.isfinite(rows).all():
+        raise ValueError("data holds NaN or infinity. Drop those rows or fill them in.")
+    if (rows != np.round(rows)).any():
+        raise ValueError(
+            "data holds fractions, and a density over real values has no best likelihood. "
+            "For binary units, binarise first: data >= 0.5."
+        )
+    counts = Counter((row + 0.0).tobytes() for row in rows)  # adding 0.0 turns -0.0 into 0.0
+    q = np.array(list(counts.values())) / len(rows)
+    return float(q @ np.log(q))
+
+
+def mnist(binarise: Literal["threshold", "sampled"] | None = "threshold", seed: int = 0) -> Digits:
+    """The 60,000 training and 10,000 test digits of MNIST, in their original order.
+
+    ``binarise="threshold"`` turns on the pixels brighter than 0.5. ``"sampled"`` turns each on with its grey level as
+    the probability, once, from ``seed``. ``None`` keeps the grey levels, in [0, 1]. Likelihoods under different
+    binarisations cannot be compared.
+    """
+    if binarise not in ("threshold", "sampled", None):
+        raise ValueError(f'binarise must be "threshold", "sampled" or None (grey levels), not {binarise!r}.')
+    rng = np.random.default_rng(_whole("seed", seed, least=0))
+
+    def convert(pixels: np.ndarray) -> np.ndarray:
+        if binarise is None:
+            return pixels / np.float32(255)
+        level = 127 if binarise == "threshold" else rng.integers(255, size=pixels.shape, dtype=np.uint8)
+        return (pixels > level).astype(np.float32)
+
+    train, test, train_labels, test_labels = _read("mnist", "train", "test", "train_labels", "test_labels")
+    return Digits(convert(train), convert(test), train_labels.astype(np.int64), test_labels.astype(np.int64))
+
+
+def photos() -> dict[str, np.ndarray]:
+    """Six grey photographs by name, each a 2-D float64 array in [0, 1].
+
+    camera, chelsea (a cat) and coffee are scenes; grass, gravel and brick are textures.
+    """
+    return {name: pixels / 255 for name, pixels in zip(_PHOTOS, _read("photos", *_PHOTOS), strict=True)}
+
+
+def photo_patches(
+    size: int = 8,
+    count: int = 20_000,
+    seed: int = 0,
+    *,
+    test_count: int | None = None,
+    names: list[str] | tuple[str, ...] = _PHOTOS,
+    standardise: bool = True,
+) -> Patches:
+    """``count`` random training patches of ``size`` × ``size`` pixels, and ``test_count`` held out (a quarter as many).
+
+    The photos in ``names`` are cut into 64 × 64 tiles, and every fourth diagonal of tiles is held out. A patch lies
+    within one tile, so training and test share no pixel, whatever the seed, yet both cover all parts of each photo.
+
+    Each pixel is standardised with its mean and standard deviation over the training patches.
+    ``standardise=False`` keeps the grey levels, in [0, 1].
+    """
+    size = _whole("size", size, least=1, most=_TILE // 2)
+    count = _whole("count", count, least=2)
+    test_count = max(count // 4, 1) if test_count is None else _whole("test_count", test_count, least=1)
+    rng = np.random.default_rng(_whole("seed", seed, least=0))
+    _check_fits((count + test_count) * size**2, f"{count + test_count:,} patches of side {size}", "Ask for fewer.")
+    if not isinstance(names, list | tuple) or not names or any(name not in _PHOTOS for name in names):
+        raise ValueError(f"names must be a list of one or more of {list(_PHOTOS)}, not {names!r}.")
+
+    train_tiles: list[np.ndarray] = []
+    test_tiles: list[np.ndarray] = []
+    for photo in _read("photos", *names):
+        for i, j in np.ndindex(photo.shape[0] // _TILE, photo.shape[1] // _TILE):
+            tiles = test_tiles if (i + j) % 4 == 0 else train_tiles
+            tiles.append(photo[i * _TILE : (i + 1) * _TILE, j * _TILE : (j + 1) * _TILE])
+
+    def draw(tiles: list[np.ndarray], rows: int) -> np.ndarray:
+        windows = np.lib.stride_tricks.sliding_window_view(np.stack(tiles), (size, size), axis=(1, 2))
+        tile, top, left = (rng.integers(choices, size=rows) for choices in windows.shape[:3])
+        return windows[tile, top, left].reshape(rows, size**2) / 255
+
+    train, test = draw(train_tiles, count), draw(test_tiles, test_count)
+    if not standardise:
+        return Patches(train, test, mean=np.zeros(size**2), std=np.ones(size**2))
+    mean = train.mean(axis=0)
+    std = np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), 1.0)  # a constant pixel is only shifted
+    return Patches((train - mean) / std, (test - mean) / std, mean, std)
+
+
+def _read(name: str, *keys: str) -> list[np.ndarray]:
+    """Arrays from a shipped ``.npz`` file. The archive's own checksums reveal damage."""
+    path = _FOLDER / f"{name}.npz"
+    fix = f"In a clone, run `git restore data/{name}.npz`; otherwise install rbm-lib again."
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [np.lib.format.read_array(archive.open(f"{key}.npy"), allow_pickle=False) for key in keys]
+    except FileNotFoundError:
+        raise FileNotFoundError(f"The data file {path} is missing. {fix}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
+        raise OSError(f"The data file {path} is damaged ({error}). {fix}") from None
+
+
+def _whole(name: str, value: object, least: int, most: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}.")
+    number = int(value)
+    if number < least or (most is not None and number > most):
+        allowed = f"at least {least}" if most is None else f"from {least} to {most}"
+        raise ValueError(f"{name} must be {allowed}, not {number}.")
+    return number
+
+
+def _check_fits(values: int, what: str, fix: str) -> None:
+    if values > _MOST_VALUES:
+        raise ValueError(f"{what} would take more than 1 GiB of memory. {fix}")
