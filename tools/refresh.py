@@ -1,0 +1,124 @@
+"""Run notebooks and store their outputs: python tools/refresh.py [NOTEBOOK ...]
+
+With no argument, all of them. An unchanged notebook comes out the same on the same machine, and
+one that fails is left as it was.
+"""
+
+import argparse
+import base64
+import hashlib
+import io
+import os
+import runpy
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parent.parent
+FOLDED_TAGS = {"solution", "checker"}
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+strip_widgets = runpy.run_path(str(ROOT / "jupyter_server_config.py"))["strip_widgets"]
+
+
+def execute(notebook: Any, epilogue: str = "") -> tuple[float, str]:
+    """Run a notebook in a fresh kernel, then the code `epilogue`, which is not kept.
+
+    Returns the CPU seconds that the notebook took, and what the epilogue printed.
+    """
+    extra = [
+        nbformat.v4.new_code_cell("print(__import__('time').process_time())"),
+        nbformat.v4.new_code_cell(epilogue),
+    ]
+    environment = os.environ | {
+        "RBM_PROGRESS": "0",
+        "RBM_TEST": "0",
+        "PYTHONHASHSEED": "0",
+        # The kernel is whichever `python` comes first, and it must be this one.
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
+    }
+    notebook.cells += extra
+    try:
+        NotebookClient(
+            notebook,
+            kernel_name="python3",
+            timeout=None,
+            record_timing=False,
+            store_widget_state=False,
+            coalesce_streams=True,
+            extra_arguments=["--log-level=ERROR"],
+            resources={"metadata": {"path": str(ROOT / "notebooks")}},
+        ).execute(env=environment)
+    finally:
+        del notebook.cells[-len(extra) :]
+    seconds, printed = (
+        "".join(output.text for output in cell.outputs if output.get("name") == "stdout") for cell in extra
+    )
+    return float(seconds), printed
+
+
+def shrink(png: str) -> str:
+    """The same picture in 256 colours, at about a third of the size."""
+    image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+    file = io.BytesIO()
+    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def tidy(notebook: Any) -> None:
+    """Leave only what follows from the source, and fold solutions away."""
+    strip_widgets({"type": "notebook", "content": notebook})
+    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.nbformat_minor = 5
+    seen: Counter[str] = Counter()
+    for cell in notebook.cells:
+        seen[cell.source] += 1
+        cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
+        tags = cell.metadata.get("tags", [])
+        cell.metadata = {"tags": tags} if tags else {}
+        if FOLDED_TAGS.intersection(tags):
+            cell.metadata["jupyter"] = {"source_hidden": True}
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                output.data["image/png"] = shrink(output.data["image/png"])
+
+
+def save(notebook: Any, path: Path) -> None:
+    """Write a notebook whole or not at all."""
+    draft = path.with_suffix(".tmp")
+    draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    draft.replace(path)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="*", type=Path)
+    paths = parser.parse_args().notebooks or sorted((ROOT / "notebooks").glob("*.ipynb"))
+    if missing := [str(path) for path in paths if not path.is_file()]:
+        parser.error(f"no such notebook: {', '.join(missing)}")
+    failed = False
+    for path in paths:
+        notebook = nbformat.read(path, as_version=4)
+        try:
+            seconds, _ = execute(notebook)
+        except CellExecutionError as error:
+            print(f"{path.name} failed, and is unchanged.\n{error}", file=sys.stderr)
+            failed = True
+            continue
+        tidy(notebook)
+        save(notebook, path)
+        print(f"{path.name:44} {seconds:5.1f} CPU s {path.stat().st_size / 1e6:5.2f} MB")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
