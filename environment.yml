@@ -1,0 +1,37 @@
+# The course's environment for conda, mamba and Binder. The ranges are those of pyproject.toml.
+name: rbm
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  # The library
+  - array-api-compat>=1.11
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - matplotlib-base>=3.9
+  - networkx>=3.3
+  - numba>=0.61
+  - numpy>=2
+  - pytorch-cpu>=2.6
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  # The course
+  - jupyterlab>=4.3
+  - pandas>=2.2
+  - scikit-learn>=1.6
+  # The tests
+  - hypothesis>=6.100
+  - mpmath>=1.3
+  - mypy>=1.13
+  - nbval>=0.11
+  - packaging>=24
+  - playwright-python>=1.48
+  - pytest>=8.2
+  - pyyaml>=6
+  - ruff>=0.9
+  # rbm_lib itself, linked to this folder
+  - pip
+  - pip:
+      - --editable .
