@@ -70,13 +70,6 @@ def filters(
     return _sheet(ax, tile(matrix.T, shape, columns), style.SIGNED, (-limit, limit), title)
 
 
-def best_log_likelihood(data: ArrayLike) -> float:
-    """The most that any model can score on discrete data: minus its entropy, in nats per row."""
-    _, counts = np.unique(np.asarray(data), axis=0, return_counts=True)
-    q = counts / counts.sum()
-    return float(q @ np.log(q))
-
-
 def likelihood(
     ax: Axes,
     runs: Any,
