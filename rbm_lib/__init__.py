@@ -1,0 +1,26 @@
+"""Restricted Boltzmann machines, small enough to read.
+
+>>> data = datasets.bars_and_stripes(3)
+>>> run = train(RBM.for_data(data, hidden=Bernoulli(4)), data, sampler=PT(), updates=5000)
+>>> run.model.log_likelihood(data)
+"""
+
+from . import datasets
+from .annealing import Estimate, ais, reverse_ais
+from .gradients import exact_gradient
+from .model import RBM, load
+from .optimizers import SGD, Adam
+from .penalties import L1, L2, L1x, SparsityTarget
+from .samplers import CD, FPCD, PCD, PT
+from .schedules import Geometric, Linear, Steps
+from .state import Run
+from .training import DivergenceError, train
+from .units import Bernoulli, Binomial, Gaussian, Joined, NoisyReLU, ReLU, Softmax, Units
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CD", "FPCD", "L1", "L2", "PCD", "PT", "RBM", "SGD", "Adam", "Bernoulli", "Binomial", "DivergenceError", "Estimate",
+    "Gaussian", "Geometric", "Joined", "L1x", "Linear", "NoisyReLU", "ReLU", "Run", "Softmax", "SparsityTarget",
+    "Steps", "Units", "ais", "datasets", "exact_gradient", "load", "reverse_ais", "train",
+]  # fmt: skip

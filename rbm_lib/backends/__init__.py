@@ -1,0 +1,71 @@
+"""Where arrays live: NumPy, torch on the CPU, or torch on a CUDA card.
+
+The core is written once against the array API: `xp = namespace(x)` gives the functions that suit `x`.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any
+"""A NumPy array or a torch tensor."""
+
+Arrays: TypeAlias = dict[str, Array]
+
+BACKENDS = ("numpy", "torch", "cuda")
+
+
+def namespace(x: Array) -> Any:
+    """The module of array functions for `x`."""
+    if not hasattr(x, "is_cuda"):
+        return np
+    import array_api_compat.torch
+
+    return array_api_compat.torch
+
+
+def check_backend(backend: str) -> None:
+    """Refuse a back end that this machine cannot run."""
+    if backend not in BACKENDS:
+        raise ValueError(f"Unknown backend {backend!r}. Choose one of {', '.join(map(repr, BACKENDS))}.")
+    if backend == "numpy":
+        return
+    try:
+        import torch
+    except ImportError as error:
+        raise RuntimeError(
+            f"backend={backend!r} needs PyTorch, which is not installed. Install torch, or use backend='numpy'."
+        ) from error
+    if backend == "cuda" and not torch.cuda.is_available():
+        cause = "finds no CUDA card" if torch.version.cuda else "was built without CUDA"
+        raise RuntimeError(
+            f"backend='cuda' is not available: this PyTorch {cause}. Use backend='numpy' or 'torch' here; "
+            "on a machine with an NVIDIA card, set up with `python run.py --cuda`."
+        )
+
+
+def to_backend(x: Array, backend: str) -> Array:
+    """`x` on the given back end, sharing its memory where that is possible."""
+    if backend == "numpy":
+        return x.detach().cpu().numpy() if hasattr(x, "is_cuda") else x
+    import torch
+
+    if isinstance(x, np.ndarray):
+        x = torch.from_numpy(np.require(x, requirements="CW"))
+    return x.to("cuda" if backend == "cuda" else "cpu")
+
+
+def like(values: Any, reference: Array) -> Array:
+    """Host values as an array with the type and device of `reference`."""
+    return namespace(reference).asarray(values, dtype=reference.dtype, device=reference.device)
+
+
+def cast(x: Array, reference: Array) -> Array:
+    """`x` with the number type of `reference`."""
+    return namespace(x).astype(x, reference.dtype, copy=False)
+
+
+def double(x: Array) -> Array:
+    """`x` in float64."""
+    xp = namespace(x)
+    return xp.astype(x, xp.float64, copy=False)

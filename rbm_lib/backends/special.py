@@ -1,0 +1,83 @@
+"""Special functions for NumPy arrays and torch tensors, accurate far into the tails."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from . import Array, cast, double, namespace
+
+TAIL = 30.0
+"""Below −TAIL the cut normal switches to its tail expansions: Φ underflows near −37."""
+
+
+def _special(x: Array) -> Any:
+    if namespace(x) is np:
+        import scipy.special
+
+        return scipy.special
+    import torch
+
+    return torch.special
+
+
+def sigmoid(x: Array) -> Array:
+    """1 / (1 + exp(−x))."""
+    if namespace(x) is not np:
+        return x.sigmoid()
+    with np.errstate(over="ignore"):  # several times faster than SciPy's expit
+        return 1 / (1 + np.exp(-x))
+
+
+def softplus(x: Array) -> Array:
+    """ln(1 + exp(x)), without overflow."""
+    xp = namespace(x)
+    return xp.clip(x, 0.0, None) + xp.log1p(xp.exp(-abs(x)))
+
+
+def logsumexp(x: Array) -> Array:
+    """ln Σ exp(x) along the last axis, without overflow."""
+    xp = namespace(x)
+    top = xp.max(x, axis=-1)
+    return top + xp.log(xp.sum(xp.exp(x - top[..., None]), axis=-1))
+
+
+def log_gamma(x: Array) -> Array:
+    """ln (x − 1)!"""
+    return _special(x).gammaln(x)
+
+
+def normal_cdf(x: Array) -> Array:
+    """Φ(x)."""
+    return _special(x).erfc(-x / math.sqrt(2)) / 2
+
+
+def normal_quantile(u: Array) -> Array:
+    """Φ⁻¹(u)."""
+    return _special(u).ndtri(u)
+
+
+def cut_normal_cumulant(x: Array) -> Array:
+    """ln ∫₀^∞ exp(xh − h²/2) dh = x²/2 + ln Φ(x) + ln(2π)/2."""
+    xp, z = namespace(x), double(x)
+    below = xp.log(_special(z).erfcx(-xp.clip(z, None, TAIL) / math.sqrt(2)) / 2)
+    return cast(xp.where(z < TAIL, below, z * z / 2) + math.log(2 * math.pi) / 2, x)
+
+
+def cut_normal_mean(x: Array) -> Array:
+    """The mean of N(x, 1) cut at zero: x + φ(x)/Φ(x). Far below zero the two terms cancel, so a series takes over."""
+    xp, z = namespace(x), double(x)
+    direct = z + math.sqrt(2 / math.pi) / _special(z).erfcx(-xp.clip(z, -TAIL, TAIL) / math.sqrt(2))
+    r = -1 / xp.clip(z, None, -TAIL)
+    series = r * (1 + r * r * (-2 + r * r * (10 + r * r * (-74 + r * r * 706))))
+    return cast(xp.where(z > -TAIL, direct, series), x)
+
+
+def cut_normal_sample(x: Array, u: Array) -> Array:
+    """The value that N(x, 1) cut at zero exceeds with probability `u`."""
+    xp, z, u = namespace(x), double(x), double(u)
+    direct = z - normal_quantile(u * normal_cdf(xp.clip(z, -TAIL, None)))
+    a = -xp.clip(z, None, -TAIL)
+    rate, e = a + 1 / a, -xp.log(u)  # in the tail, −ln u = rate·h + h²/2 up to terms in 1/a⁴
+    tail = 2 * e / (rate + xp.sqrt(rate * rate + 2 * e))
+    return cast(xp.clip(xp.where(z > -TAIL, direct, tail), 0.0, None), x)

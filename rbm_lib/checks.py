@@ -1,0 +1,101 @@
+"""Checks on arguments, made once at the door. Each message names the cause and the fix."""
+
+import math
+import numbers
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from .backends import to_backend
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, but it is {value!r}.")
+    return int(value)
+
+
+def number(name: str, value: Any, least: float = 0.0, below: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not least <= float(value) < below:
+        limit = f" and below {below:g}" if below < math.inf else ""
+        raise ValueError(f"{name} must be a finite number, at least {least:g}{limit}, but it is {value!r}.")
+    return float(value)
+
+
+def choice(name: str, value: Any, options: Iterable[str]) -> None:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"Unknown {name} {value!r}. Choose one of {', '.join(map(repr, options))}.")
+
+
+def instance(name: str, value: Any, kind: type, example: str) -> None:
+    if not isinstance(value, kind):
+        found = f"the class {value.__name__}" if isinstance(value, type) else f"of type {type(value).__name__}"
+        raise TypeError(f"{name} must be something like {example}, but it is {found}.")
+
+
+def fits_in_memory(what: str, size: float, fix: str) -> None:
+    """Refuse work that needs `size` bytes if the machine has less. Where the system cannot say, assume 64 GB."""
+    try:
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    except (AttributeError, ValueError, OSError):
+        memory = 64 * 10**9
+    if size > memory:
+        raise MemoryError(f"{what} needs about {size / 1e9:,.0f} GB, more than this machine has. {fix}")
+
+
+def blocks(rows: int, width: int, entries: int = 2**19) -> Iterator[slice]:
+    """Slices that cover `rows` rows, a bounded number of entries at a time."""
+    size = max(1, entries // width)
+    return (slice(first, min(first + size, rows)) for first in range(0, rows, size))
+
+
+def as_numbers(data: Any, name: str = "data") -> np.ndarray:
+    """Anything array-like as a real NumPy array, copied only if it has to be."""
+    if hasattr(data, "toarray"):  # a SciPy sparse matrix
+        fits_in_memory(f"A dense copy of {name}", math.prod(data.shape) * data.dtype.itemsize, "Use fewer rows.")
+        data = data.toarray()
+    elif hasattr(data, "is_cuda"):  # a torch tensor
+        data = data.to_dense()
+        data = to_backend(data.float() if data.is_floating_point() and data.element_size() < 4 else data, "numpy")
+    elif np.ma.isMaskedArray(data):
+        data = data.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(data)
+        if array.dtype == object:  # a pandas frame of mixed or nullable columns
+            array = data.to_numpy(float, na_value=np.nan) if hasattr(data, "to_numpy") else array.astype(float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{name} must be a table of numbers with rows of equal length, but this {type(data).__name__} is not. "
+            "Convert or drop any text columns; for a data set such as mnist(), pass its .train."
+        ) from error
+    if array.dtype.kind not in "biuf":
+        fix = "Read a file with pandas first." if isinstance(data, str) else "Convert or drop the other columns."
+        raise ValueError(f"{name} must hold real numbers, but it holds {array.dtype.name}. {fix}")
+    return array
+
+
+def as_table(data: Any, name: str = "data", width: int | None = None) -> np.ndarray:
+    """`data` as a 2-D array of finite numbers, one row per example."""
+    table = as_numbers(data, name)
+    if table.ndim and not len(table):
+        raise ValueError(f"{name} has no rows. Pass at least one example.")
+    if table.ndim != 2:
+        fix = "For a single row, pass [row]." if table.ndim < 2 else "Flatten each example: x.reshape(len(x), -1)."
+        raise ValueError(f"{name} must be 2-D, one row per example, but its shape is {table.shape}. {fix}")
+    if not table.shape[1]:
+        raise ValueError(f"{name} has no columns. Pass one column per unit.")
+    if width is not None and table.shape[1] != width:
+        fix = "Transpose it." if len(table) == width else "Make the two sizes agree."
+        raise ValueError(
+            f"{name} has the wrong width: {table.shape[1]} columns, but the layer has {width} units. {fix}"
+        )
+    for rows in blocks(*table.shape):
+        if not (finite := np.isfinite(table[rows])).all():
+            row, column = np.argwhere(~finite)[0]
+            raise ValueError(
+                f"{name} holds NaN or infinite values, first at row {rows.start + row}, column {column}. "
+                "Drop those rows or fill them in."
+            )
+    return table

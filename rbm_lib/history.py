@@ -1,0 +1,77 @@
+"""The curves that a run records. Recording only reads the run, so it never changes what is learned."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import likelihood
+from .data import Dataset, Table
+from .inputs import check_rows
+from .state import Run
+
+RECORDS = 100
+CHEAP = 200_000
+"""The exact likelihood is recorded unasked if it takes no more cumulants than this."""
+
+
+class Recorder:
+    """Records a run at its start, at every multiple of `record_every`, and at `end`."""
+
+    def __init__(self, run: Run, data: Dataset, end: int) -> None:
+        self.monitors: dict[str, Callable[[Run], Any]] = {"update": lambda run: run.update}
+        if "log_likelihood" not in run.settings.monitors and _wants_likelihood(run, data):
+            assert isinstance(data, Table)
+            self.monitors["log_likelihood"] = lambda run: likelihood.mean_log_probability(run.model, data.table)
+        self.monitors |= run.settings.monitors
+        self.every = run.settings.record_every or max(1, -(-(end - run.update) // RECORDS))
+        self.end = end
+        self.records = [dict(zip(run.history, row, strict=True)) for row in zip(*run.history.values(), strict=True)]
+        self.next_record = run.update
+
+    def record(self, run: Run) -> None:
+        """Record the run if that is due."""
+        if run.update == self.next_record:
+            self._measure(run.to("numpy"))
+            self.next_record = min(self.end, (run.update // self.every + 1) * self.every)
+
+    def finish(self, run: Run) -> Run:
+        """The run in NumPy arrays, with its history. A curve is NaN where its monitor was not there."""
+        run = run.to("numpy")
+        try:
+            self._measure(run)
+        except KeyboardInterrupt:
+            run = run.replace(interrupted=True)
+        history = {}
+        for name, example in {name: x for record in self.records for name, x in record.items()}.items():
+            missing = np.full(np.shape(example), np.nan)
+            history[name] = np.array([record.get(name, missing) for record in self.records])
+        return run.replace(history=history)
+
+    def _measure(self, run: Run) -> None:
+        if not self.records or self.records[-1]["update"] != run.update:
+            self.records.append({})
+        try:
+            record = self.records[-1]
+            record |= {name: np.array(monitor(run)) for name, monitor in self.monitors.items() if name not in record}
+        finally:
+            if not self.records[-1]:
+                self.records.pop()
+
+
+def _wants_likelihood(run: Run, data: Dataset) -> bool:
+    model, asked = run.model, run.settings.likelihood
+    if asked is False or (asked is None and not isinstance(data, Table)):
+        return False
+    if not isinstance(data, Table):
+        raise ValueError("likelihood=True needs a plain table of data. Record your own measure with monitors=.")
+    try:
+        summed = likelihood.summed_side(model)
+        if not asked and (summed.visible.count_states() * summed.hidden.n + data.table.size) > CHEAP:
+            return False
+        check_rows(model.visible, data.table, states=True)
+    except ValueError:
+        if asked:
+            raise
+        return False
+    return True

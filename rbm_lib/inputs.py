@@ -1,0 +1,81 @@
+"""Checks on data and parameters that depend on the model they are meant for."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import checks
+from .units import Units
+
+if TYPE_CHECKING:
+    from .model import RBM
+
+
+def check_rows(layer: Units, data: Any, name: str = "data", dtype: Any = None, states: bool = False) -> np.ndarray:
+    """`data` as rows of `layer`. With `states`, values between two states are refused too."""
+    table = checks.as_table(data, name, layer.n)
+    for rows in checks.blocks(*table.shape):
+        layer.check(table[rows], name)
+        if states:
+            layer.check_states(table[rows], name)
+    return table if dtype is None else table.astype(dtype, copy=False)
+
+
+def check_parameters(model: "RBM") -> "RBM":
+    """Refuse a model whose arrays do not fit together or are not finite."""
+    checks.instance("visible", model.visible, Units, "Bernoulli(9)")
+    checks.instance("hidden", model.hidden, Units, "Bernoulli(4)")
+    m, n = model.visible.n, model.hidden.n
+    shapes = {"weights": (m, n), "visible.bias": (m,), "hidden.bias": (n,)}
+    for name, x in model.arrays().items():
+        if x.shape != shapes.get(name, x.shape):
+            raise ValueError(
+                f"{name} has shape {x.shape}, but {m} visible and {n} hidden units need {shapes[name]}. "
+                "The weights are (visible, hidden): transpose them if they are the other way round."
+            )
+        if not np.isfinite(x).all():
+            raise ValueError(f"{name} holds NaN or infinite values. Start from finite parameters.")
+    return model
+
+
+def check_energy(model: "RBM", method: str) -> None:
+    if not model.has_energy:
+        raise ValueError(
+            f"{method} compares energies, but units such as NoisyReLU have no exact energy. "
+            "Use ReLU units, or train with CD or PCD."
+        )
+
+
+def check_normalisable(model: "RBM") -> None:
+    """Refuse two unbounded layers whose energy falls without limit in some direction.
+
+    Far from the origin the means of such layers respond linearly. If a round trip from v to h and back lengthens
+    some large v, the energy is unbounded below along it. Power iteration searches for that v.
+    """
+    if np.isfinite(model.visible.limits).all() or np.isfinite(model.hidden.limits).all():
+        return
+    model, far = model.astype(np.float64), 1e9
+    v = far * np.random.default_rng(0).standard_normal((16, model.visible.n))
+    for _ in range(200):
+        v *= far / np.maximum(np.linalg.norm(v, axis=1, keepdims=True), 1e-9)
+        v = model.visible.mean(model.visible_input(model.hidden.mean(model.hidden_input(v))))
+    if np.linalg.norm(v, axis=1).max() >= far * (1 - 1e-6):
+        raise ValueError(
+            "This model has no finite Z: both layers are unbounded, and the weights are so large that the energy is "
+            "unbounded below. Train with weight decay or a smaller learning rate, or make one layer binary."
+        )
+
+
+def check_clamp(layer: Units, clamp: Any, count: int) -> np.ndarray:
+    """`clamp` as a (count, units) mask that keeps or frees each group of units whole."""
+    mask = np.asarray(clamp)
+    if mask.dtype != bool or mask.shape not in ((layer.n,), (1, layer.n), (count, layer.n)):
+        raise ValueError(
+            f"clamp must be True or False for each visible unit, of shape ({layer.n},) or ({count}, {layer.n}), "
+            f"but it is {mask.dtype.name} of shape {mask.shape}. True keeps a unit at its value in start."
+        )
+    mask = np.broadcast_to(mask, (count, layer.n))
+    _, first, group = np.unique(layer.groups(), return_index=True, return_inverse=True)
+    if (mask != mask[:, first[group]]).any():
+        raise ValueError("clamp splits a softmax site. Clamp all of a site's categories, or none of them.")
+    return mask

@@ -1,0 +1,87 @@
+"""Exact likelihoods: sum one layer out with its cumulants, and enumerate the other."""
+
+import math
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import checks
+from .backends import Array, check_backend, double, like, namespace
+from .backends.special import logsumexp
+from .inputs import check_normalisable, check_rows
+from .progress import progress
+
+if TYPE_CHECKING:
+    from .model import RBM
+
+MAX_STATES = 2**25
+
+
+def summed_side(model: "RBM", max_states: float = MAX_STATES) -> "RBM":
+    """The model, turned if need be so that its visible layer has the fewer states. Too many are refused."""
+    if model.hidden.count_states() < model.visible.count_states():
+        model = model.swapped()
+    count = model.visible.count_states()
+    if count == math.inf:
+        check_normalisable(model)
+        raise ValueError("An exact sum needs a discrete layer, and both are continuous. Estimate ln Z with ais().")
+    if count > max_states:
+        raise ValueError(
+            f"An exact sum would visit 2^{math.log2(count):.3g} states, past the limit of "
+            f"2^{math.log2(max_states):.3g}. Estimate ln Z with ais(model, data=data), or raise max_states."
+        )
+    return model
+
+
+def log_z(model: "RBM", *, max_states: int = MAX_STATES, backend: str = "numpy") -> float:
+    """The exact ln Z, summed in float64 and in blocks. It costs time in proportion to the smaller layer's states."""
+    check_backend(backend)
+    model = summed_side(model, checks.whole_number("max_states", max_states))
+    _warn_if_proxy(model)
+    return _log_z(model.map(double).to(backend))
+
+
+def log_likelihood(model: "RBM", data: Any, *, max_states: int = MAX_STATES, backend: str = "numpy") -> float:
+    """The exact mean of ln p(v) = −F(v) − ln Z over the rows of `data`, in nats."""
+    table = check_rows(model.visible, data, states=True)
+    normaliser = log_z(model, max_states=max_states, backend=backend)
+    return float(log_weights(model.map(double), table).mean()) - normaliser
+
+
+def mean_log_probability(model: "RBM", table: np.ndarray) -> float:
+    """`log_likelihood` for a model and data that have been checked already."""
+    model = model.map(double)
+    return float(log_weights(model, table).mean()) - _log_z(summed_side(model))
+
+
+def log_weights(model: "RBM", table: np.ndarray) -> np.ndarray:
+    """−F(v) for each row of a checked table, in bounded memory."""
+    rows = checks.blocks(len(table), sum(model.weights.shape))
+    return np.concatenate([model.log_weight(like(table[block], model.weights)) for block in rows])
+
+
+def distribution(model: "RBM") -> tuple[np.ndarray, Array]:
+    """Every visible state, one per row, and its exact probability."""
+    count = model.visible.count_states()
+    if count > MAX_STATES // sum(model.weights.shape):
+        raise ValueError(f"{model.visible!r} has too many states to list. Use fewer units, or draw samples instead.")
+    states, model = model.visible.states(np.arange(int(count))), model.map(double)
+    log_weight = model.log_weight(like(states, model.weights))
+    return states, namespace(log_weight).exp(log_weight - logsumexp(log_weight))
+
+
+def _log_z(model: "RBM") -> float:
+    count, sums = int(model.visible.count_states()), []
+    with progress(count, "exact ln Z") as advance:
+        for block in checks.blocks(count, sum(model.weights.shape)):
+            states = like(model.visible.states(np.arange(block.start, block.stop)), model.weights)
+            sums.append(float(logsumexp(model.log_weight(states))))
+            advance(len(states))
+    return float(logsumexp(np.array(sums)))
+
+
+def _warn_if_proxy(model: "RBM") -> None:
+    if not model.has_energy:
+        message = "NoisyReLU units have no energy: this is a proxy, the value for exact ReLU units in their place."
+        warnings.warn(message, stacklevel=3)

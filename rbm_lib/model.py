@@ -1,0 +1,160 @@
+"""The restricted Boltzmann machine: two layers and a weight matrix.
+
+E(v, h) = Σᵢ U(vᵢ) + Σⱼ U(hⱼ) − b·v − c·h − vᵀWh,        p(v, h) = exp(−E) / Z.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import checks, likelihood, sampling, storage
+from .backends import Array, Arrays, to_backend
+from .centering import initial_offsets
+from .data import moments
+from .initialisation import initial_weights
+from .inputs import check_parameters, check_rows
+from .units import Bernoulli, Units
+
+LARGE = 4096
+"""From this many weights on, a new model is float32."""
+
+
+@dataclass(frozen=True, eq=False)
+class RBM:
+    """Build one with `for_data` or `from_arrays`. Training returns a new model and leaves this one alone."""
+
+    weights: Array  # W, (visible, hidden)
+    visible: Units
+    hidden: Units
+
+    @classmethod
+    def for_data(
+        cls,
+        data: Any,
+        hidden: Units,
+        visible: Units | None = None,
+        *,
+        seed: int = 0,
+        centered: bool = False,
+        init: str | None = None,
+        dtype: Any = None,
+    ) -> "RBM":
+        """A start for training: small random weights, and visible units that match the data's means.
+
+        `centered=True` draws it in centered coordinates, so that the weights leave the mean inputs unchanged.
+        """
+        checks.instance("hidden", hidden, Units, "Bernoulli(4)")
+        table = checks.as_table(data)
+        visible = Bernoulli(table.shape[1]) if visible is None else visible
+        checks.instance("visible", visible, Units, f"Gaussian({table.shape[1]})")
+        mean, variance = moments(check_rows(visible, table))
+        visible.check_scale(mean, variance)
+        W = initial_weights(visible, hidden, init, seed)
+        model = cls(W, visible.fit(mean, variance), hidden)
+        if centered:
+            mu, nu = initial_offsets("dd", model, mean).values()
+            model = model.replace({"visible.bias": model.visible.bias - W @ nu, "hidden.bias": hidden.bias - mu @ W})
+        if dtype is None:
+            dtype = np.float32 if W.size >= LARGE or table.dtype == np.float32 else np.float64
+        return model.astype(dtype)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        weights: Any,
+        visible_bias: Any,
+        hidden_bias: Any,
+        visible: Units | None = None,
+        hidden: Units | None = None,
+    ) -> "RBM":
+        """A model with these parameters. Its units are binary unless `visible` or `hidden` says otherwise."""
+        W = checks.as_table(weights, "weights")
+        model = cls(W, visible or Bernoulli(W.shape[0]), hidden or Bernoulli(W.shape[1]))
+        biases = {"visible.bias": visible_bias, "hidden.bias": hidden_bias}
+        model = check_parameters(model).replace({name: checks.as_numbers(x, name) for name, x in biases.items()})
+        return check_parameters(model).astype(np.float32 if W.dtype == np.float32 else np.float64)
+
+    # The formulas. They take arrays of the model's own back end, unchecked.
+
+    def hidden_input(self, v: Array) -> Array:
+        return v @ self.weights + self.hidden.bias
+
+    def visible_input(self, h: Array) -> Array:
+        return h @ self.weights.T + self.visible.bias
+
+    def energy(self, v: Array, h: Array) -> Array:
+        visible = self.visible.potential(v) - v * self.visible.bias
+        return visible.sum(axis=-1) + (self.hidden.potential(h) - h * self.hidden_input(v)).sum(axis=-1)
+
+    def log_weight(self, v: Array, I: Array | None = None) -> Array:
+        """ln Σₕ exp(−E(v, h)) = −F(v). Pass the hidden input `I` if it is already known."""
+        visible = v * self.visible.bias - self.visible.potential(v)
+        return visible.sum(axis=-1) + self.hidden.cumulant(self.hidden_input(v) if I is None else I).sum(axis=-1)
+
+    # Questions to ask a model. They take anything array-like, check it, and answer in NumPy.
+
+    def hidden_mean(self, v: Any) -> np.ndarray:
+        """The mean of h given each row of v."""
+        return self.hidden.mean(self.hidden_input(check_rows(self.visible, v, "v", self.weights.dtype)))
+
+    def visible_mean(self, h: Any) -> np.ndarray:
+        """The mean of v given each row of h."""
+        return self.visible.mean(self.visible_input(check_rows(self.hidden, h, "h", self.weights.dtype)))
+
+    def free_energy(self, v: Any) -> np.ndarray:
+        """F(v) = −ln Σₕ exp(−E(v, h)) for each row, so that p(v) = exp(−F(v)) / Z."""
+        return -likelihood.log_weights(self, check_rows(self.visible, v, "v"))
+
+    log_z = likelihood.log_z
+    log_likelihood = likelihood.log_likelihood
+    sample = sampling.sample
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to an .npz file that `load` reads. A failed save leaves any old file whole."""
+        storage.write(path, storage.pack(self))
+
+    # Copies.
+
+    def arrays(self) -> Arrays:
+        """Every parameter by name: "weights", "visible.bias", "hidden.bias", and any that the units add."""
+        layers = {"visible": self.visible, "hidden": self.hidden}
+        own = {f"{side}.{name}": x for side, layer in layers.items() for name, x in layer.arrays().items()}
+        return {"weights": self.weights} | own
+
+    def replace(self, arrays: Arrays) -> "RBM":
+        """A copy with some parameters replaced, named as in `arrays`."""
+        own: dict[str, Arrays] = {"weights": {}, "visible": {}, "hidden": {}}
+        for name, x in arrays.items():
+            side, _, rest = name.partition(".")
+            own[side][rest] = x
+        weights = arrays.get("weights", self.weights)
+        return RBM(weights, self.visible.replace(own["visible"]), self.hidden.replace(own["hidden"]))
+
+    def map(self, function: Callable[[Array], Array]) -> "RBM":
+        return self.replace({name: function(x) for name, x in self.arrays().items()})
+
+    def astype(self, dtype: Any) -> "RBM":
+        checks.choice("dtype", np.dtype(dtype).name, ("float32", "float64"))
+        return self.map(lambda x: np.array(x, dtype=dtype, order="C"))
+
+    def to(self, backend: str) -> "RBM":
+        return self.map(lambda x: to_backend(x, backend))
+
+    def swapped(self) -> "RBM":
+        """The same machine with the roles of its layers exchanged."""
+        return RBM(self.weights.T, self.hidden, self.visible)
+
+    @property
+    def has_energy(self) -> bool:
+        return self.visible.has_energy and self.hidden.has_energy
+
+    def __repr__(self) -> str:
+        return f"RBM(visible={self.visible!r}, hidden={self.hidden!r}, {self.weights.dtype})"
+
+
+def load(path: str | os.PathLike[str], units: Any = ()) -> RBM:
+    """Read a model that `RBM.save` wrote. List any unit types of your own in `units`."""
+    return storage.unpack(storage.read(path), RBM, units, source=os.fspath(path))

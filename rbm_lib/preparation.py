@@ -1,0 +1,85 @@
+"""Before the first update: check the arguments of `train`, and set up whatever state the run lacks."""
+
+import dataclasses
+import difflib
+from typing import Any
+
+import numpy as np
+
+from . import checks
+from .backends.random import Purpose, Stream
+from .centering import initial_offsets
+from .data import Dataset, Table, moments
+from .inputs import check_parameters, check_rows
+from .model import RBM
+from .penalties import SparsityTarget
+from .samplers import Sampler
+from .state import Run, Settings
+
+
+def count_updates(updates: int | None, epochs: int | None, per_epoch: int) -> int:
+    if (updates is None) == (epochs is None):
+        raise ValueError("Say how long to train with either updates= or epochs=, and not both.")
+    if epochs is None:
+        return checks.whole_number("updates", updates, least=0)
+    return checks.whole_number("epochs", epochs, least=0) * per_epoch
+
+
+def prepare(start: RBM | Run, data: Any, changes: dict[str, Any]) -> tuple[Run, Dataset]:
+    """The run to go on from, in NumPy arrays, and its data on the run's back end."""
+    model = start.model if isinstance(start, Run) else start
+    checks.instance("The first argument", model, RBM, "RBM.for_data(data, hidden=Bernoulli(4)), or a run")
+    model = check_parameters(model).astype(np.float32 if model.weights.dtype == np.float32 else np.float64)
+    if not isinstance(data, Dataset):
+        data = check_rows(model.visible, data)
+        if not np.isfinite(model.visible.limits).all():
+            model.visible.check_scale(*moments(data))
+
+    if isinstance(start, Run):
+        run = start.replace(model=model)
+    else:
+        rate = min(model.visible.learning_rate, model.hidden.learning_rate)
+        run = Run(model, Settings(learning_rate=rate, batch_size=100))
+    old, new = run.settings, _changed(run.settings, changes, len(data))
+    _check_against_model(new, model)
+    rows = data if isinstance(data, Dataset) else Table(data, new.backend)
+
+    run = run.replace(settings=new)
+    if not run.chains or _layout(new.sampler, new.batch_size) != _layout(old.sampler, old.batch_size):
+        run = run.replace(chains=new.sampler.start(model, new.batch_size, Stream(new.seed, Purpose.START, run.update)))
+    if new.centering != old.centering:
+        run = run.replace(offsets={} if new.centering == "00" else initial_offsets(new.centering, model, rows.mean()))
+    if type(new.optimizer) is not type(old.optimizer):
+        run = run.replace(optimizer_memory={})
+    return run, rows
+
+
+def _changed(settings: Settings, changes: dict[str, Any], rows: int) -> Settings:
+    names = [field.name for field in dataclasses.fields(Settings)]
+    for name in changes.keys() - names:
+        close = difflib.get_close_matches(name, names, n=1)
+        fix = f"Did you mean {close[0]}?" if close else f"Its settings are {', '.join(names)}."
+        raise TypeError(f"train() has no setting {name!r}. {fix}")
+    settings = dataclasses.replace(settings, **changes)
+    return dataclasses.replace(settings, batch_size=min(int(settings.batch_size), rows))
+
+
+def _layout(sampler: Sampler, batch_size: int) -> tuple[Any, ...]:
+    """Chains carry over from one sampler to another only if this agrees."""
+    return type(sampler), getattr(sampler, "chains", None) or batch_size, getattr(sampler, "temperatures", 1)
+
+
+def _check_against_model(settings: Settings, model: RBM) -> None:
+    hidden = model.hidden
+    grouped = len(np.unique(hidden.groups())) < hidden.n
+    if settings.dropout and grouped:
+        raise ValueError("Dropout removes single hidden units, but a softmax site needs all of its own. Leave it out.")
+    if settings.dropout and any(hidden.arrays()[name].shape != (hidden.n,) for name in hidden.trained):
+        raise ValueError("Dropout needs each hidden parameter to have one entry per unit of the layer. Leave it out.")
+    targets = [penalty.target for penalty in settings.penalties if isinstance(penalty, SparsityTarget)]
+    if len(targets) > 1:
+        raise ValueError("A run takes one SparsityTarget. Remove the others.")
+    if targets and grouped:
+        raise ValueError("A softmax site always has one unit on, so a SparsityTarget cannot act. Leave it out.")
+    if targets and not hidden.limits[0] < targets[0] < hidden.limits[1]:
+        raise ValueError(f"The sparsity target must lie strictly inside the hidden units' range, {hidden.limits}.")

@@ -1,0 +1,68 @@
+"""Block Gibbs sampling: draw every hidden unit given v, then every visible unit given h."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import checks
+from .backends import Array, check_backend, like, namespace, to_backend
+from .backends.random import Purpose, Stream
+from .inputs import check_clamp, check_normalisable, check_rows
+from .progress import progress
+from .units import Units
+
+if TYPE_CHECKING:
+    from .model import RBM
+
+
+def independent(layer: Units, count: int, random: Stream) -> Array:
+    """`count` draws of a layer that feels only its bias."""
+    return layer.draw(namespace(layer.bias).broadcast_to(layer.bias, (count, layer.n)), random)
+
+
+def gibbs_step(model: "RBM", I: Array, random: Stream) -> Array:
+    """The next v of chains whose hidden input is `I`."""
+    h = model.hidden.draw(I, random)
+    return model.visible.draw(model.visible_input(h), random)
+
+
+def sample(
+    model: "RBM",
+    count: int,
+    steps: int = 1000,
+    seed: int = 0,
+    *,
+    start: Any = None,
+    clamp: Any = None,
+    backend: str = "numpy",
+) -> np.ndarray:
+    """The visible states of `count` independent chains after `steps` Gibbs steps.
+
+    Chains begin at `start` (one row, or one per chain), or else at draws from the visible biases. Units marked True
+    in `clamp` keep their start, so that the rest are sampled given them.
+    """
+    count, steps = checks.whole_number("count", count), checks.whole_number("steps", steps, least=0)
+    seed = checks.whole_number("seed", seed, least=0)
+    checks.fits_in_memory(f"Running {count:,} chains", 48 * count * sum(model.weights.shape), "Ask for fewer.")
+    check_backend(backend)
+    if clamp is None:
+        check_normalisable(model)
+    elif start is None:
+        raise ValueError("clamp keeps units at their values in start, so pass start= too.")
+    if start is not None:
+        start = check_rows(model.visible, start, "start")
+        if len(start) not in (1, count):
+            raise ValueError(f"start has {len(start)} rows for {count} chains. Pass one row, or one per chain.")
+    model = model.to(backend)
+    if start is None:
+        v = first = independent(model.visible, count, Stream(seed, Purpose.START))
+    else:
+        v = first = like(np.repeat(start, count // len(start), axis=0), model.weights)
+    kept = None if clamp is None else to_backend(check_clamp(model.visible, clamp, count), backend)
+    with progress(steps, "sampling") as advance:
+        for step in range(steps):
+            v = gibbs_step(model, model.hidden_input(v), Stream(seed, Purpose.SAMPLE, step))
+            if kept is not None:
+                v = namespace(v).where(kept, first, v)
+            advance(1)
+    return to_backend(v, "numpy")

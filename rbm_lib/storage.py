@@ -1,0 +1,113 @@
+"""Model files: an .npz of plain arrays, with no pickle, written atomically. docs/file-format.md describes it."""
+
+import json
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import units as built_in
+from .backends import Arrays
+from .inputs import check_parameters
+from .units import Units
+
+if TYPE_CHECKING:
+    from .model import RBM
+
+FORMAT_VERSION = 1
+
+
+def write(path: str | os.PathLike[str], arrays: Arrays) -> None:
+    """Write arrays to exactly `path`, which holds either its old contents or all the new ones at every moment."""
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot save to {path}: its folder does not exist. Create the folder first.")
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot save to {path}: it is a folder. Add a file name, such as model.npz.")
+    temporary = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with temporary.open("xb") as file:
+            np.savez_compressed(file, allow_pickle=False, **arrays)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def read(path: str | os.PathLike[str]) -> Arrays:
+    """Every array in an .npz file."""
+    with open(path, "rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                return {name: np.asarray(archive[name]) for name in archive.files}
+        except (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise ValueError(
+                f"{path} is not a readable model file: it is truncated, damaged, or not an .npz of plain arrays. "
+                "Copy it again, or save the model anew."
+            ) from error
+
+
+def pack(model: "RBM") -> Arrays:
+    """The arrays of a model's file."""
+    layers = json.dumps({"visible": model.visible, "hidden": model.hidden}, default=_describe)
+    return {"format_version": np.array(FORMAT_VERSION), "layers": np.array(layers)} | model.to("numpy").arrays()
+
+
+def unpack(arrays: Arrays, kind: "type[RBM]", units: Iterable[type[Units]], source: str) -> "RBM":
+    """The model in the arrays of a file. `source` names the file in messages."""
+    version = arrays.get("format_version")
+    if version is None or "layers" not in arrays or version.shape or version.dtype.kind not in "iu":
+        raise ValueError(
+            f"{source} is not a model file written by RBM.save. For plain arrays, use np.load and RBM.from_arrays."
+        )
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"{source} has format version {version}, newer than the {FORMAT_VERSION} that this rbm_lib reads. "
+            "Upgrade rbm_lib."
+        )
+    types = {name: getattr(built_in, name) for name in built_in.__all__} | {own.__name__: own for own in units}
+
+    def build(entry: dict[str, Any]) -> Any:
+        if entry.keys() != {"type", "settings"}:
+            return entry
+        if entry["type"] not in types:
+            raise LookupError(entry["type"])
+        return types[entry["type"]](**entry["settings"])
+
+    try:
+        layers = json.loads(str(arrays["layers"]), object_hook=build)
+        blank = kind(arrays["weights"], layers["visible"], layers["hidden"])
+        for name, x in blank.arrays().items():
+            if arrays[name].shape != x.shape or arrays[name].dtype.kind != "f":
+                raise ValueError(f"{name} is not an array of real numbers with shape {x.shape}")
+        return check_parameters(blank.replace({name: arrays[name] for name in blank.arrays()}))
+    except KeyError as error:
+        raise ValueError(f"{source} is damaged: {error} is missing. Save the model anew.") from error
+    except LookupError as error:
+        name = error.args[0]
+        raise ValueError(
+            f"{source} uses the unit type {name}, which is not built in. Pass its class: load(path, units=[{name}])."
+        ) from None
+    except (TypeError, ValueError, AttributeError) as error:
+        raise ValueError(f"{source} is damaged ({error}). Save the model anew.") from error
+
+
+def _describe(value: Any) -> Any:
+    if isinstance(value, Units):
+        try:
+            type(value)(**value.settings())
+        except TypeError as error:
+            raise ValueError(
+                f"{type(value).__name__} could not be loaded again from {value.settings()}. Keep each argument of "
+                "its constructor in an attribute of the same name, or define settings()."
+            ) from error
+        return {"type": type(value).__name__, "settings": value.settings()}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise ValueError(f"Cannot save a unit's setting of type {type(value).__name__}. Use numbers, text or lists.")

@@ -1,0 +1,8 @@
+"""Unit types. Read `base` first: it says what a unit is."""
+
+from .base import Units
+from .continuous import Gaussian, NoisyReLU, ReLU
+from .discrete import Bernoulli, Binomial, Softmax
+from .joined import Joined
+
+__all__ = ["Bernoulli", "Binomial", "Gaussian", "Joined", "NoisyReLU", "ReLU", "Softmax", "Units"]
