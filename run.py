@@ -7,7 +7,7 @@
 --cuda installs the CUDA build of PyTorch (several gigabytes), which later runs keep. See docs/setup.md.
 """
 
-# Standard library only, and no syntax newer than Python 3.6, so that an old Python reaches the version check.
+# Standard library only, ASCII, and no syntax newer than Python 3.6, so that an old Python reaches the version check.
 import contextlib
 import hashlib
 import importlib.util

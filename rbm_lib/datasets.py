@@ -28,7 +28,7 @@ __all__ = [
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the data inside the package; a checkout keeps it alongside.
-_FOLDER = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+_FOLDER = (_PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent) / "data"
 
 _MOST_VALUES = 2**27  # 1 GiB of float64
 _PHOTOS = ("camera", "chelsea", "coffee", "grass", "gravel", "brick")
