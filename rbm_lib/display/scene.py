@@ -37,7 +37,7 @@ class Scene:
             if not isinstance(control, Control):
                 raise TypeError(f"{name}={control!r} is not a control: use Slider, Choice, Toggle or Subset.")
         self.draw, self.canvas, self.controls, self.trail = draw, canvas, dict(controls), trail
-        self.earlier: deque[tuple[Positions, list[Any]]] = deque(maxlen=len(TRAIL_OPACITY))
+        self.earlier: deque[tuple[Positions, list[Any]]] = deque(maxlen=len(TRAIL_OPACITY) + 1)
 
     def start(self) -> Positions:
         """Where the controls stand at first."""
@@ -60,6 +60,13 @@ class Scene:
             if unlike is None or positions[name] != unlike[name]
         )
 
+    def trail_key(self) -> str:
+        """How the settings of each grey curve differ from those of the latest drawing."""
+        if len(self.earlier) < 2:
+            return ""
+        latest, *older = (positions for positions, _ in self.earlier)
+        return "Grey curves, darkest first: " + " | ".join(self.describe(old, latest) or "the same" for old in older)
+
     def render(self, positions: Positions) -> Frame:
         """Draw afresh. Training that diverges is an outcome; any other error is raised."""
         settings = {name: self.controls[name].value(at) for name, at in positions.items()}
@@ -77,7 +84,7 @@ class Scene:
 
     def _draw_trail(self, positions: Positions) -> None:
         ax = self.canvas.panels[0]
-        curves = [line.get_xydata() for line in ax.lines if line.get_transform() == ax.transData]
+        curves = [line.get_xydata() for line in ax.lines if line.get_transform() is ax.transData]
         ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # earlier curves must not move the axes
         for (_, old_curves), opacity in zip(self.earlier, TRAIL_OPACITY, strict=False):
             for xy in old_curves:

@@ -22,6 +22,8 @@ from rbm_lib.display.scene import Frame, Scene
 
 WIDGET_MIME = "application/vnd.jupyter.widget-view+json"
 BUSY = "Working …"
+FAILED = "The widget's function raised"
+INVITATION = "Run this cell to move the controls:"
 
 active: list["Widget"] = []  # the widgets now open in this kernel, oldest first
 
@@ -63,27 +65,26 @@ class Widget:
 
         self.inputs = {name: control.build(partial(self.move, name)) for name, control in scene.controls.items()}
         self.status = ipw.HTML().add_class("rbm-status")
-        footer = [self.status]
+        self.trail_key = ipw.HTML(layout={"flex": "1 1 0"})
+        self.status.layout.min_width = "7em"
+        footer = [self.status, self.trail_key]
         if scene.trail:
-            clear = ipw.Button(description="Clear earlier curves", layout={"width": "auto"})
+            clear = ipw.Button(description="Clear earlier curves", layout={"width": "auto", "flex": "none"})
             clear.on_click(lambda _: self.clear_trail())
             footer.insert(0, clear)
         rows = [self._row(control, self.inputs[name]) for name, control in scene.controls.items()]
-        self.box = ipw.VBox([*rows, ipw.HBox(footer, layout={"min_height": "32px"})])
+        self.box = ipw.VBox([*rows, ipw.HBox(footer, layout={"min_height": "36px", "align_items": "center"})])
         self.box.add_class("rbm-widget")
 
     @staticmethod
     def _row(control: Control, widget: ipw.Widget) -> ipw.HBox:
-        label = f'<div style="line-height: 1.3">{html.escape(control.label)}</div>'
+        label = f'<div class="rbm-label" style="line-height: 1.3">{html.escape(control.label)}</div>'
         parts = [ipw.HTML(label, layout={"flex": "0 0 11em"}), widget]
+        fills_the_row = not control.help and not isinstance(widget, ipw.SelectionSlider)
+        widget.layout.flex = "1 1 27em" if fills_the_row else "0 0 27em"
         if control.help:
-            widget.layout.flex = "0 0 27em"
             parts.append(ipw.HTML(_small(control.help), layout={"flex": "1 1 20em"}))
-        elif not isinstance(widget, ipw.SelectionSlider):
-            widget.layout.flex = "1 1 27em"
-        else:
-            widget.layout.flex = "0 0 27em"
-        return ipw.HBox(parts, layout={"flex_flow": "row wrap", "align_items": "center"})
+        return ipw.HBox(parts, layout={"flex_flow": "row wrap", "align_items": "center"}).add_class("rbm-control")
 
     def open(self) -> None:
         """Show the controls and draw once. This is no callback, so an error fails the cell."""
@@ -92,7 +93,7 @@ class Widget:
             for control in self.scene.controls.values()
         ]
         view = {"model_id": self.box.model_id, "version_major": 2, "version_minor": 0}
-        text = "\n".join(["Run this cell to move the controls:", *lines])
+        text = "\n".join([INVITATION, *lines])
         self._say(BUSY)
         display({WIDGET_MIME: view, "text/plain": text}, raw=True)
         try:
@@ -156,7 +157,7 @@ class Widget:
         except progress.Cancelled:
             return
         except Exception as error:  # nothing above a thread could report it
-            frame = Frame(None, f"{type(error).__name__}: {error}")
+            frame = Frame(None, f"{FAILED} {type(error).__name__}: {error}")
         if self._moves == move:
             self._show(frame, update=True)
 
@@ -165,6 +166,7 @@ class Widget:
 
     def _show(self, frame: Frame, update: bool) -> None:
         self.frame = frame
+        self.trail_key.value = _small(self.scene.trail_key() if frame.png else "")
         if frame.png is None:
             alarm = "border-left: 4px solid #D55E00; padding: 1em"
             picture: dict[str, Any] = {"obj": _paragraph(frame.caption, alarm)}

@@ -1,0 +1,15 @@
+import os
+
+import pytest
+
+from tools.lab import find_chromium, running_lab
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    chromium = find_chromium()
+    if chromium is None:
+        notice = "The browser tests need Chromium or Chrome on PATH, and there is none."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(notice)
+    with running_lab(tmp_path_factory.mktemp("lab"), chromium) as lab:
+        yield lab

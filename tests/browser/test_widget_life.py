@@ -1,0 +1,80 @@
+"""What only a browser shows of a widget: being busy, failing, being run again, saved and reopened."""
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+# At x = 2 the function waits for as long as the file "hold" exists. At x = 4 training diverges.
+SOURCE = """
+import os, time
+from rbm_lib import RBM, Gaussian, train
+from rbm_lib.display import Slider, live, widgets
+
+def draw(ax, x):
+    while x == 2 and os.path.exists("hold"):
+        time.sleep(0.01)
+    if x == 4:
+        data = [[-1.0, 1.0], [1.0, -1.0]]
+        train(RBM.for_data(data, Gaussian(2), Gaussian(2)), data, updates=1000, learning_rate=1e3, kernels=False)
+    ax.plot([0, x])
+    return f"x is {x}, <b>$y$</b>, {len(widgets.active)} open"
+
+live(draw, x=Slider("x", range(5)), alt="A line.")
+"""
+
+
+@pytest.fixture
+def notebook():
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    return nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(SOURCE)], metadata=metadata)
+
+
+def test_a_widget_is_busy_ends_on_the_last_move_recovers_and_can_be_run_again(lab, notebook):
+    with lab.open("life.ipynb", notebook) as tab:
+        tab.run_all()
+        assert tab.caption() == "x is 0, <b>$y$</b>, 1 open"
+
+        (lab.folder / "hold").touch()
+        with tab.redrawn():
+            tab.move(tab.control(), 0.5)
+            expect(tab.status).to_contain_text("Working", timeout=60_000)
+            tab.move(tab.control(), 0.25)
+            tab.move(tab.control(), 0.75)
+            (lab.folder / "hold").unlink()
+        expect(tab.cell).to_contain_text("x is 3", timeout=60_000)
+
+        with tab.redrawn():
+            tab.move(tab.control(), 1.0)
+        assert tab.picture() is None
+        expect(tab.cell.locator(".jp-OutputArea")).to_contain_text("Training diverged")
+        assert tab.errors() == []
+        with tab.redrawn():
+            tab.move(tab.control(), 0.25)
+        assert tab.picture() is not None
+
+        tab.run_all()
+        with tab.redrawn():
+            tab.move(tab.control(), 0.75)
+        assert tab.caption() == "x is 3, <b>$y$</b>, 1 open"
+        assert tab.errors() == []
+
+
+def test_a_saved_and_trusted_notebook_reopens_with_its_last_picture(lab, notebook):
+    with lab.open("saved.ipynb", notebook) as tab:
+        tab.run_all()
+        with tab.redrawn():
+            tab.move(tab.control(), 0.75)
+        picture = tab.picture()
+        tab.command("docmanager:save")
+    assert "widget-view" not in (lab.folder / "saved.ipynb").read_text(encoding="utf-8")
+
+    with lab.open("saved.ipynb") as tab:
+        # An untrusted notebook would not try to show a widget, and so would hide the problem.
+        assert tab.page.evaluate("jupyterapp.shell.currentWidget.model.cells.get(0).trusted")
+        outputs = tab.page.locator(".jp-OutputArea")
+        expect(outputs).to_contain_text("Run this cell to move the controls")
+        expect(outputs).to_contain_text("x is 3")
+        assert outputs.locator("img").get_attribute("src") == picture
+        assert tab.errors() == []

@@ -1,0 +1,104 @@
+"""The committed notebooks are fit to read, and the tools that store and test them work."""
+
+import re
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from rbm_lib.display.widgets import INVITATION
+from tools import refresh
+
+NOTEBOOKS = sorted((refresh.ROOT / "notebooks").glob("*.ipynb"))
+
+
+@pytest.fixture(params=NOTEBOOKS, ids=lambda path: path.stem)
+def path(request):
+    return request.param
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def test_a_notebook_is_stored_whole_small_and_clean(path):
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code"]
+    assert counts == list(range(1, len(counts) + 1)), "run tools/refresh.py"
+    assert path.stat().st_size < 1.1e6
+    assert "vnd.jupyter.widget" not in path.read_text(encoding="utf-8")
+    assert not [o for o in outputs(notebook) if o.output_type == "error" or o.get("name") == "stderr"]
+    pictures = [o for o in outputs(notebook) if "image/png" in o.get("data", {})]
+    assert pictures and all(o.metadata.get("image/png", {}).get("alt") for o in pictures)
+    if path.name[:2].isdigit():
+        assert any(INVITATION in o.get("data", {}).get("text/plain", "") for o in outputs(notebook))
+
+
+def test_solutions_are_folded_and_verified(path):
+    for cell in nbformat.read(path, as_version=4).cells:
+        tags = set(cell.metadata.get("tags", []))
+        if cell.cell_type == "code" and tags & refresh.FOLDED_TAGS:
+            assert cell.metadata.jupyter.source_hidden
+            assert cell.source.startswith("#"), "the first line shows when the cell is folded"
+            assert "solution" not in tags or re.search(r"\.verify\(|\bassert", cell.source)
+
+
+def test_links_to_files_lead_somewhere(path):
+    prose = "\n".join(cell.source for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "markdown")
+    targets = re.findall(r"\]\(([\w./-]+\.(?:ipynb|md|py))[)#]", prose)
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+WIDGET = """
+import os
+from rbm_lib.display import Slider, live
+
+def draw(ax, x):
+    ax.plot([0, x])
+    return f"exact {1 / x:.2f}, trained ≈ {os.getpid() * TRAINED}"
+"""
+
+
+def write(path, *sources):
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources]), path)
+
+
+def run_refresh(path):
+    return subprocess.run([sys.executable, refresh.__file__, path], capture_output=True, text=True, errors="replace")
+
+
+def test_refreshing_twice_gives_the_same_bytes(tmp_path):
+    path, stored = tmp_path / "a.ipynb", []
+    for _ in range(2):
+        write(path, WIDGET, "TRAINED = 0", "live(draw, x=Slider('x', [1, 2]), alt='A line.')")
+        assert run_refresh(path).returncode == 0
+        stored.append(path.read_bytes())
+    assert stored[0] == stored[1]
+    assert b"image/png" in stored[0] and b"vnd.jupyter.widget" not in stored[0]
+
+
+def test_a_notebook_that_fails_is_left_as_it_was(tmp_path):
+    path = tmp_path / "a.ipynb"
+    write(path, "1 / 0")
+    before, result = path.read_bytes(), run_refresh(path)
+    assert result.returncode == 1 and "ZeroDivisionError" in result.stderr
+    assert path.read_bytes() == before
+
+
+def test_nbval_ignores_trained_figures_but_not_exact_ones_or_a_bug_at_an_extreme(tmp_path):
+    path = tmp_path / "a.ipynb"
+    write(
+        path,
+        WIDGET + "TRAINED = -1.5",
+        "live(draw, x=Slider('x', [1, 2]), alt='A line.')",
+        "live(draw, x=Slider('x', [1, 0]), alt='A line.')",
+        "print(f'≈ {os.getpid():,} ± {os.getpid() / 7:.1e}, then 1')",
+        "print(f'≈ 1, then {os.getpid()}')",
+    )
+    assert run_refresh(path).returncode == 0
+    command = [sys.executable, "-m", "pytest", "-p", "conftest", "-p", "no:cacheprovider", "--nbval", "-v", path]
+    result = subprocess.run(command, cwd=refresh.ROOT, capture_output=True, text=True, errors="replace")
+    verdicts = re.findall(r"Cell \d (PASSED|FAILED)", result.stdout)
+    assert verdicts == ["PASSED", "PASSED", "FAILED", "PASSED", "FAILED"], result.stdout
