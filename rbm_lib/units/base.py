@@ -117,6 +117,10 @@ class Units(ABC):
         """A label for each unit. Units that share one are sampled together."""
         return np.arange(self.n)
 
+    def group_states(self) -> list[np.ndarray]:
+        """For each group of a discrete layer, from left to right, its states, one per row."""
+        return [np.asarray(self.values, dtype=float)[:, None]] * self.n
+
     def arrays(self) -> Arrays:
         """Every parameter, trained or fixed, by name."""
         return {name: x for name, x in vars(self).items() if getattr(x, "ndim", 0)}

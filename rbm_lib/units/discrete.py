@@ -122,3 +122,6 @@ class Softmax(Units):
 
     def groups(self) -> np.ndarray:
         return np.arange(self.n) // self.categories
+
+    def group_states(self) -> list[np.ndarray]:
+        return [np.eye(self.categories)] * self.sites

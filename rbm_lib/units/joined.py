@@ -100,6 +100,9 @@ class Joined(Units):
     def groups(self) -> np.ndarray:
         return np.concatenate([first[0] + part.groups() for part, first in self._split(np.arange(self.n))])
 
+    def group_states(self) -> list[np.ndarray]:
+        return [states for part in self._parts for states in part.group_states()]
+
     def arrays(self) -> Arrays:
         return {"bias": self.bias} | self._named(part.arrays() for part in self._parts)
 
