@@ -137,11 +137,11 @@ class Lab:
         self.url, self.token, self.folder, self.browser = url, token, folder, browser
 
     @contextmanager
-    def open(self, name: str, notebook: Any = None, **page_options: Any) -> Iterator[Tab]:
+    def open(self, name: str, notebook: Any = None) -> Iterator[Tab]:
         """Open a notebook of the server's folder, first writing it if given. Its kernel ends with the block."""
         if notebook is not None:
             nbformat.write(notebook, self.folder / name)
-        page = self.browser.new_page(**({"viewport": {"width": 1280, "height": 1000}} | page_options))
+        page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
         page.set_default_timeout(PATIENCE)
         try:
             workspace = secrets.token_hex(4)  # a new one, so that no earlier tab is restored

@@ -35,7 +35,7 @@ def tile(rows: ArrayLike, shape: tuple[int, int] | None = None, columns: int | N
 
 
 def _sheet(ax: Axes, sheet: NDArray[np.float64], cmap: str, limits: tuple[float, float], title: str) -> AxesImage:
-    colours = mpl.colormaps[cmap].with_extremes(bad="#C9D3DC")
+    colours = mpl.colormaps[cmap].with_extremes(bad=style.FRAME)
     image = ax.imshow(sheet, cmap=colours, vmin=limits[0], vmax=limits[1], interpolation="auto")
     ax.set_axis_off()
     ax.set_title(title)

@@ -61,11 +61,11 @@ class Scene:
         )
 
     def trail_key(self) -> str:
-        """How the settings of each grey curve differ from those of the latest drawing."""
+        """How the settings of the darkest grey curve differ from those of the latest drawing."""
         if len(self.earlier) < 2:
             return ""
-        latest, *older = (positions for positions, _ in self.earlier)
-        return "Grey curves, darkest first: " + " | ".join(self.describe(old, latest) or "the same" for old in older)
+        (latest, _), (previous, _), *_ = self.earlier
+        return f"Darkest grey curve: {self.describe(previous, unlike=latest) or 'the same settings'}"
 
     def render(self, positions: Positions) -> Frame:
         """Draw afresh. Training that diverges is an outcome; any other error is raised."""

@@ -11,6 +11,7 @@ PURPLE = "#CC79A7"
 SKY = "#56B4E9"
 GREY = "#8C8C8C"
 INK = "#222222"
+FRAME = "#C9D3DC"  # between tiled pictures
 
 CYCLE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
 VISIBLE = BLUE

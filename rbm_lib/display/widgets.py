@@ -81,9 +81,9 @@ class Widget:
         label = f'<div class="rbm-label" style="line-height: 1.3">{html.escape(control.label)}</div>'
         parts = [ipw.HTML(label, layout={"flex": "0 0 11em"}), widget]
         fills_the_row = not control.help and not isinstance(widget, ipw.SelectionSlider)
-        widget.layout.flex = "1 1 27em" if fills_the_row else "0 0 27em"
+        widget.layout.flex = "1 1 30em" if fills_the_row else "0 0 30em"
         if control.help:
-            parts.append(ipw.HTML(_small(control.help), layout={"flex": "1 1 20em"}))
+            parts.append(ipw.HTML(_small(control.help), layout={"flex": "1 1 14em"}))
         return ipw.HBox(parts, layout={"flex_flow": "row wrap", "align_items": "center"}).add_class("rbm-control")
 
     def open(self) -> None:

@@ -139,7 +139,7 @@ def test_the_trail_keeps_the_last_few_curves_and_no_guide_lines():
     ax = widget.scene.canvas.axes
     assert [curve.get_ydata()[-1] for curve in ax.lines] == [0.5, 1, 2, 3, 4, 5]
     assert ax.get_ylim()[1] < 2
-    assert "x = 2 | x = 3 | x = 4 | x = 5<" in widget.trail_key.value
+    assert "grey curve: x = 2<" in widget.trail_key.value
     widget.clear_trail()
     widget.wait()
     assert len(widget.scene.canvas.axes.lines) == 2
