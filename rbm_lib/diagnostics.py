@@ -1,0 +1,80 @@
+"""Vital signs of a run, none of which needs Z: `train(..., monitors=diagnostics.monitors(data, held_out))`.
+
+A monitor is a function from a run to a number or an array, and its values become a curve in `run.history`.
+Monitors only read the run, and always see NumPy arrays, so they suit every sampler, unit type and back end.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import checks
+from .measures import reconstruction_error
+from .state import Run
+
+__all__ = ["SIZES", "free_energy_gap", "hidden_activity", "histogram", "monitors", "update_ratio"]
+
+Monitor: TypeAlias = Callable[[Run], Any]
+
+SIZES = np.logspace(-7, 2, 37)
+"""The edges of a histogram's bins, four to a decade."""
+
+
+def monitors(data: Any, held_out: Any = None, rows: int = 500) -> dict[str, Monitor]:
+    """Every monitor that `display.health.chart` draws. They read the same rows each time, at most `rows` of a set."""
+    probe = _subset(data, rows, "data")
+    chosen: dict[str, Monitor] = {
+        "reconstruction_error": lambda run: reconstruction_error(run.model, probe),
+        "update_ratio": update_ratio,
+        "hidden_activity": hidden_activity(probe),
+        "histogram.steps": histogram("weights", steps=True),
+    }
+    chosen |= {f"histogram.{name}": histogram(name) for name in ("weights", "visible.bias", "hidden.bias")}
+    if held_out is not None:
+        chosen["free_energy_gap"] = free_energy_gap(probe, _subset(held_out, rows, "held_out"))
+    return chosen
+
+
+def update_ratio(run: Run) -> float:
+    """‖ΔW‖ / ‖W‖ for the last update. It is NaN before the first update, and while all weights are zero."""
+    size = np.linalg.norm(run.model.weights.astype(float))
+    return float(np.linalg.norm(run.step["weights"].astype(float)) / size) if run.step and size else np.nan
+
+
+def free_energy_gap(data: Any, held_out: Any) -> Monitor:
+    """Mean F of the held-out rows minus mean F of the training rows.
+
+    ln Z cancels, so this is exactly how many nats per row more likely the model finds its training data.
+    For units without an exact energy, such as NoisyReLU, it is a proxy.
+    """
+    data = checks.as_table(data)
+    held_out = checks.as_table(held_out, "held_out", data.shape[1])
+    return lambda run: run.model.free_energy(held_out).mean(dtype=float) - run.model.free_energy(data).mean(dtype=float)
+
+
+def hidden_activity(data: Any) -> Monitor:
+    """Each hidden unit's mean over the rows of `data`."""
+    data = checks.as_table(data)
+    return lambda run: run.model.hidden_mean(data).mean(axis=0)
+
+
+def histogram(name: str, *, steps: bool = False) -> Monitor:
+    """The share of a parameter's entries, or of their last steps, whose size falls in each bin of `SIZES`.
+
+    `name` is a key of `RBM.arrays`. The end bins take all that is smaller or larger. Without a step, all shares are 0.
+    """
+
+    def shares(run: Run) -> np.ndarray:
+        checks.choice("parameter", name, run.model.arrays())
+        x = (run.step if steps else run.model.arrays()).get(name, np.zeros(0))
+        bins = np.searchsorted(SIZES[1:-1], abs(x).ravel(), side="right")
+        return np.bincount(bins, minlength=len(SIZES) - 1) / max(1, x.size)
+
+    return shares
+
+
+def _subset(data: Any, rows: int, name: str) -> np.ndarray:
+    """Random rows, since the first ones of a sorted table would not represent it."""
+    table, rows = checks.as_table(data, name), checks.whole_number("rows", rows)
+    return table if len(table) <= rows else table[np.random.default_rng(0).choice(len(table), rows, replace=False)]
