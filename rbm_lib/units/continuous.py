@@ -35,6 +35,8 @@ class Gaussian(Units):
             raise ValueError(f"variance must be a positive number, or one for each of the {n} units.")
         self.log_variance: Array = np.zeros(self.n) + np.log(variance)
         self.learn_variance = bool(learn_variance)
+        if learn_variance:
+            self.least_log_variance: Array = np.full(self.n, math.log(MIN_VARIANCE))
         self.trained = ("bias", "log_variance") if learn_variance else ("bias",)
         self.learning_rate = 0.01 / max(1.0, float(variance.max()))
 
@@ -63,7 +65,7 @@ class Gaussian(Units):
     def constrained(self) -> Self:
         if not self.learn_variance:
             return self
-        clipped = namespace(self.bias).clip(self.log_variance, math.log(MIN_VARIANCE), None)
+        clipped = namespace(self.bias).clip(self.log_variance, self.least_log_variance, None)
         return self.replace({"log_variance": clipped})
 
     def mix(self, base: Self, beta: float) -> Self:
@@ -71,8 +73,12 @@ class Gaussian(Units):
         return super().mix(base, beta).replace({"log_variance": -namespace(precision).log(precision)})
 
     def fit(self, mean: np.ndarray, variance: np.ndarray) -> Self:
-        log_variance = np.log(np.maximum(variance, MIN_VARIANCE)) if self.learn_variance else self.log_variance
-        return self.replace({"bias": mean / np.exp(log_variance), "log_variance": log_variance})
+        if not self.learn_variance:
+            return self.replace({"bias": mean / self.variance})
+        # The curvature in the log-variance is mean²/variance, so a column far from zero needs a higher floor.
+        least = np.maximum((mean / MAX_SCALE) ** 2, MIN_VARIANCE)
+        s2 = np.maximum(variance, least)
+        return self.replace({"bias": mean / s2, "log_variance": np.log(s2), "least_log_variance": np.log(least)})
 
     def check_scale(self, mean: np.ndarray, variance: np.ndarray) -> None:
         fix = "Standardise each column first: subtract its mean and divide by its standard deviation."
