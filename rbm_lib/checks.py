@@ -24,6 +24,11 @@ def number(name: str, value: Any, least: float = 0.0, below: float = math.inf) -
     return float(value)
 
 
+def number_field(owner: Any, name: str, least: float = 0.0, below: float = math.inf) -> None:
+    """Check a frozen dataclass's field and make it a plain float: a NumPy float64 would widen float32 arrays."""
+    object.__setattr__(owner, name, number(name, getattr(owner, name), least, below))
+
+
 def choice(name: str, value: Any, options: Iterable[str]) -> None:
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"Unknown {name} {value!r}. Choose one of {', '.join(map(repr, options))}.")

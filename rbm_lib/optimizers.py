@@ -33,9 +33,9 @@ class Adam(Optimizer):
     epsilon: float = 1e-8
 
     def __post_init__(self) -> None:
-        checks.number("beta1", self.beta1, below=1)
-        checks.number("beta2", self.beta2, below=1)
-        checks.number("epsilon", self.epsilon, least=1e-30)
+        checks.number_field(self, "beta1", below=1)
+        checks.number_field(self, "beta2", below=1)
+        checks.number_field(self, "epsilon", least=1e-30)
 
     def step(self, gradient: Arrays, memory: Arrays, rate: float, momentum: float) -> tuple[Arrays, Arrays]:
         def average(key: str, x: Arrays, beta: float) -> Arrays:

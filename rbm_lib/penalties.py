@@ -13,7 +13,7 @@ class Penalty(ABC):
     strength: float
 
     def __post_init__(self) -> None:
-        checks.number("A penalty's strength", self.strength)
+        checks.number_field(self, "strength")
 
     @abstractmethod
     def apply(self, W: Array, gradient: Gradient, memory: Arrays) -> tuple[Arrays, Arrays]:
@@ -61,7 +61,7 @@ class L1x(WeightPenalty):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.number("x", self.x, least=1)
+        checks.number_field(self, "x", least=1)
 
     def value(self, W: Array) -> Array:
         return self.strength * (abs(W).sum(axis=0) ** self.x).sum() / self.x
@@ -84,8 +84,8 @@ class SparsityTarget(Penalty):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.number("target", self.target)
-        checks.number("decay", self.decay, below=1)
+        checks.number_field(self, "target")
+        checks.number_field(self, "decay", below=1)
 
     def apply(self, W: Array, gradient: Gradient, memory: Arrays) -> tuple[Arrays, Arrays]:
         now = gradient.hidden_mean

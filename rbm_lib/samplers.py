@@ -92,7 +92,7 @@ class FPCD(PCD):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.number("fast_decay", self.fast_decay, below=1)
+        checks.number_field(self, "fast_decay", below=1)
         for boost in values_to_check(self.boost):
             checks.number("boost", boost)
 

@@ -46,7 +46,7 @@ class Settings:
             if checks.number("momentum", momentum, below=1) and not isinstance(self.optimizer, SGD):
                 raise ValueError("momentum belongs to SGD. Leave it out: Adam has its own, called beta1.")
         for name, below in {"weight_decay": np.inf, "sliding": np.nextafter(1, 2), "dropout": 1}.items():
-            object.__setattr__(self, name, checks.number(name, getattr(self, name), below=below))
+            checks.number_field(self, name, below=below)
         checks.whole_number("batch_size", self.batch_size)
         checks.whole_number("seed", self.seed, least=0)
         if self.record_every is not None:
@@ -57,6 +57,8 @@ class Settings:
         checks.instance("penalties", self.penalties, Sequence, "[L1(1e-4)]")
         for penalty in self.penalties:
             checks.instance("Each penalty", penalty, Penalty, "L1(1e-4)")
+        if not callable(self.gradient):
+            raise TypeError("gradient must be a function of (run, batch, random), such as exact_gradient.")
         if not isinstance(self.monitors, Mapping) or not all(map(callable, self.monitors.values())):
             raise TypeError(
                 'monitors maps names to functions of the run: {"top": lambda run: run.model.weights.max()}.'
