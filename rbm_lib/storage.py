@@ -56,7 +56,8 @@ def read(path: str | os.PathLike[str]) -> Arrays:
 def pack(model: "RBM") -> Arrays:
     """The arrays of a model's file."""
     layers = json.dumps({"visible": model.visible, "hidden": model.hidden}, default=_describe)
-    return {"format_version": np.array(FORMAT_VERSION), "layers": np.array(layers)} | model.to("numpy").arrays()
+    arrays = check_parameters(model.to("numpy")).arrays()  # never replace a good file by one that cannot be loaded
+    return {"format_version": np.array(FORMAT_VERSION), "layers": np.array(layers)} | arrays
 
 
 def unpack(arrays: Arrays, kind: "type[RBM]", units: Iterable[type[Units]], source: str) -> "RBM":
@@ -86,7 +87,8 @@ def unpack(arrays: Arrays, kind: "type[RBM]", units: Iterable[type[Units]], sour
         for name, x in blank.arrays().items():
             if arrays[name].shape != x.shape or arrays[name].dtype.kind != "f":
                 raise ValueError(f"{name} is not an array of real numbers with shape {x.shape}")
-        return check_parameters(blank.replace({name: arrays[name] for name in blank.arrays()}))
+        model = check_parameters(blank.replace({name: arrays[name] for name in blank.arrays()}))
+        return model.astype(np.float32 if model.weights.itemsize == 4 else np.float64)
     except KeyError as error:
         raise ValueError(f"{source} is damaged: {error} is missing. Save the model anew.") from error
     except LookupError as error:
