@@ -6,7 +6,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from .backends import Array, Arrays, cast, like, namespace
+from .backends import Array, Arrays, cast, namespace
 from .backends.random import Stream
 from .likelihood import distribution
 from .model import RBM
@@ -58,7 +58,7 @@ def exact_statistics(model: RBM) -> Arrays:
         named = ((name.partition("."), x) for name, x in exact_statistics(model.swapped()).items())
         return {other[side] + dot + rest: x.T if side == "weights" else x for (side, dot, rest), x in named}
     states, p = distribution(model)
-    return statistics(model, like(states, model.weights), p=cast(p, model.weights))
+    return statistics(model, cast(states, model.weights), p=cast(p, model.weights))
 
 
 def exact_gradient(run: "Run", batch: Array, random: Stream) -> Gradient:
@@ -75,5 +75,7 @@ def dropout_gradient(run: "Run", batch: Any, random: Stream) -> Gradient:
     if "fast.weights" in chains:
         chains["fast.weights"] = chains["fast.weights"] * kept
     gradient = run.settings.gradient(run.replace(model=thinned, chains=chains), batch, random)
+    if "fast.weights" in chains:  # a unit that sat out keeps its fast weights
+        gradient = gradient._replace(chains=gradient.chains | {"fast.weights": run.chains["fast.weights"]})
     masked = {name: x * kept for name, x in gradient.parameters.items() if not name.startswith("visible.")}
     return gradient._replace(parameters=gradient.parameters | masked, hidden_mean=gradient.hidden_mean * kept)

@@ -61,24 +61,28 @@ def log_weights(model: "RBM", table: np.ndarray) -> np.ndarray:
     return np.concatenate([model.log_weight(like(table[block], model.weights)) for block in rows])
 
 
-def distribution(model: "RBM") -> tuple[np.ndarray, Array]:
+def distribution(model: "RBM") -> tuple[Array, Array]:
     """Every visible state, one per row, and its exact probability."""
     count = model.visible.count_states()
     if count > MAX_STATES // sum(model.weights.shape):
         raise ValueError(f"{model.visible!r} has too many states to list. Use fewer units, or draw samples instead.")
-    states, model = model.visible.states(np.arange(int(count))), model.map(double)
-    log_weight = model.log_weight(like(states, model.weights))
+    states = _states(model, 0, int(count))
+    log_weight = model.map(double).log_weight(states)
     return states, namespace(log_weight).exp(log_weight - logsumexp(log_weight))
+
+
+def _states(model: "RBM", first: int, stop: int) -> Array:
+    """Some of the visible states, made where the model lives."""
+    return double(model.visible.states(namespace(model.weights).arange(first, stop, device=model.weights.device)))
 
 
 def _log_z(model: "RBM") -> float:
     count, sums = int(model.visible.count_states()), []
     with progress(count, "exact ln Z") as advance:
         for block in checks.blocks(count, sum(model.weights.shape)):
-            states = like(model.visible.states(np.arange(block.start, block.stop)), model.weights)
-            sums.append(float(logsumexp(model.log_weight(states))))
-            advance(len(states))
-    return float(logsumexp(np.array(sums)))
+            sums.append(logsumexp(model.log_weight(_states(model, block.start, block.stop))))
+            advance(block.stop - block.start)
+    return float(logsumexp(namespace(model.weights).stack(sums)))
 
 
 def _warn_if_proxy(model: "RBM") -> None:

@@ -1,6 +1,6 @@
 """Where arrays live: NumPy, torch on the CPU, or torch on a CUDA card.
 
-The core is written once against the array API: `xp = namespace(x)` gives the functions that suit `x`.
+The core is written once, with NumPy's names: `xp = namespace(x)` gives the functions that suit `x`.
 """
 
 from typing import Any, TypeAlias
@@ -19,9 +19,9 @@ def namespace(x: Array) -> Any:
     """The module of array functions for `x`."""
     if not hasattr(x, "is_cuda"):
         return np
-    import array_api_compat.torch
+    from . import torch_api
 
-    return array_api_compat.torch
+    return torch_api
 
 
 def check_backend(backend: str) -> None:

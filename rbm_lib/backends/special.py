@@ -1,24 +1,29 @@
 """Special functions for NumPy arrays and torch tensors, accurate far into the tails."""
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from . import Array, cast, double, namespace
+from . import Array, cast, double, namespace, to_backend
 
 TAIL = 30.0
 """Below −TAIL the cut normal switches to its tail expansions: Φ underflows near −37."""
 
 
-def _special(x: Array) -> Any:
-    if namespace(x) is np:
+def _special(name: str, x: Array) -> Array:
+    return _on_host(name)(x) if namespace(x) is np else getattr(namespace(x).special, name)(x)
+
+
+@cache
+def _on_host(name: str) -> Any:
+    """SciPy's function. A GPU machine may have only torch, whose function then stands in."""
+    try:
         import scipy.special
-
-        return scipy.special
-    import torch
-
-    return torch.special
+    except ImportError:
+        return lambda x: _special(name, to_backend(np.asarray(x), "torch")).numpy()
+    return getattr(scipy.special, name)
 
 
 def sigmoid(x: Array) -> Array:
@@ -44,30 +49,30 @@ def logsumexp(x: Array) -> Array:
 
 def log_gamma(x: Array) -> Array:
     """ln (x − 1)!"""
-    return _special(x).gammaln(x)
+    return _special("gammaln", x)
 
 
 def normal_cdf(x: Array) -> Array:
     """Φ(x)."""
-    return _special(x).erfc(-x / math.sqrt(2)) / 2
+    return _special("erfc", -x / math.sqrt(2)) / 2
 
 
 def normal_quantile(u: Array) -> Array:
     """Φ⁻¹(u)."""
-    return _special(u).ndtri(u)
+    return _special("ndtri", u)
 
 
 def cut_normal_cumulant(x: Array) -> Array:
     """ln ∫₀^∞ exp(xh − h²/2) dh = x²/2 + ln Φ(x) + ln(2π)/2."""
     xp, z = namespace(x), double(x)
-    below = xp.log(_special(z).erfcx(-xp.clip(z, None, TAIL) / math.sqrt(2)) / 2)
+    below = xp.log(_special("erfcx", -xp.clip(z, None, TAIL) / math.sqrt(2)) / 2)
     return cast(xp.where(z < TAIL, below, z * z / 2) + math.log(2 * math.pi) / 2, x)
 
 
 def cut_normal_mean(x: Array) -> Array:
     """The mean of N(x, 1) cut at zero: x + φ(x)/Φ(x). Far below zero the two terms cancel, so a series takes over."""
     xp, z = namespace(x), double(x)
-    direct = z + math.sqrt(2 / math.pi) / _special(z).erfcx(-xp.clip(z, -TAIL, TAIL) / math.sqrt(2))
+    direct = z + math.sqrt(2 / math.pi) / _special("erfcx", -xp.clip(z, -TAIL, TAIL) / math.sqrt(2))
     r = -1 / xp.clip(z, None, -TAIL)
     series = r * (1 + r * r * (-2 + r * r * (10 + r * r * (-74 + r * r * 706))))
     return cast(xp.where(z > -TAIL, direct, series), x)

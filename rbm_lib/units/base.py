@@ -16,7 +16,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import checks
-from ..backends import Array, Arrays
+from ..backends import Array, Arrays, namespace
 from ..backends.random import Stream
 
 MARGIN = 1e-3
@@ -108,9 +108,11 @@ class Units(ABC):
         """How many states the whole layer has."""
         return math.inf if self.values is None else len(self.values) ** self.n
 
-    def states(self, numbers: np.ndarray) -> np.ndarray:
+    def states(self, numbers: Array) -> Array:
         """The layer's states with these numbers, one per row, counting with the last unit fastest."""
-        values = np.asarray(self.values, dtype=float)
+        assert self.values is not None, "continuous units have no list of states"
+        xp = namespace(numbers)  # the values are made where the numbers live, not copied there
+        values = xp.concat([xp.full((1,), float(x), dtype=xp.float64, device=numbers.device) for x in self.values])
         return values[digits(numbers, len(values), self.n)]
 
     def groups(self) -> np.ndarray:
@@ -139,6 +141,7 @@ class Units(ABC):
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.settings().items())})"
 
 
-def digits(numbers: np.ndarray, base: int, count: int) -> np.ndarray:
+def digits(numbers: Array, base: int, count: int) -> Array:
     """The last `count` digits of each number."""
-    return numbers[:, None] // base ** np.arange(count - 1, -1, -1) % base
+    xp = namespace(numbers)
+    return numbers[:, None] // xp.pow(base, xp.arange(count - 1, -1, -1, device=numbers.device)) % base

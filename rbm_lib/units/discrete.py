@@ -98,7 +98,7 @@ class Softmax(Units):
 
     def sample(self, I: Array, u: Array) -> Array:
         xp = namespace(I)  # a site uses only its first uniform number
-        passed = xp.cumulative_sum(self.by_site(self.mean(I)), axis=-1)[..., :-1] <= self.by_site(u)[..., :1]
+        passed = self.by_site(self.mean(I)).cumsum(axis=-1)[..., :-1] <= self.by_site(u)[..., :1]
         chosen = xp.sum(passed, axis=-1, keepdims=True) == xp.arange(self.categories, device=I.device)
         return cast(chosen, I).reshape(I.shape)
 
@@ -117,8 +117,9 @@ class Softmax(Units):
     def count_states(self) -> float:
         return self.categories**self.sites
 
-    def states(self, numbers: np.ndarray) -> np.ndarray:
-        return np.eye(self.categories)[digits(numbers, self.categories, self.sites)].reshape(-1, self.n)
+    def states(self, numbers: Array) -> Array:
+        categories = namespace(numbers).arange(self.categories, device=numbers.device)
+        return double(digits(numbers, self.categories, self.sites)[..., None] == categories).reshape(-1, self.n)
 
     def groups(self) -> np.ndarray:
         return np.arange(self.n) // self.categories

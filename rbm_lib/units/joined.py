@@ -86,16 +86,20 @@ class Joined(Units):
             part.check_states(piece, name)
 
     def check_scale(self, mean: np.ndarray, variance: np.ndarray) -> None:
-        for part, *pieces in self._split(mean, variance):
-            part.check_scale(*pieces)
+        for part, columns in zip(self._parts, self.columns, strict=True):
+            try:
+                part.check_scale(mean[columns], variance[columns])
+            except ValueError as error:
+                raise ValueError(f"In data[:, {columns.start}:{columns.stop}]: {error}") from None
 
     def count_states(self) -> float:
         counts = [part.count_states() for part in self._parts]
         return math.inf if math.inf in counts else math.prod(counts)
 
-    def states(self, numbers: np.ndarray) -> np.ndarray:
-        own = np.unravel_index(numbers, [int(part.count_states()) for part in self._parts])
-        return np.hstack([part.states(x) for part, x in zip(self._parts, own, strict=True)])
+    def states(self, numbers: Array) -> Array:
+        counts = [int(part.count_states()) for part in self._parts]
+        own = [part.states(numbers // math.prod(counts[i + 1 :]) % counts[i]) for i, part in enumerate(self._parts)]
+        return namespace(numbers).concat(own, axis=-1)
 
     def groups(self) -> np.ndarray:
         return np.concatenate([first[0] + part.groups() for part, first in self._split(np.arange(self.n))])
