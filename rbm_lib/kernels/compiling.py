@@ -1,0 +1,45 @@
+"""How kernels are compiled, cached and announced."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+# Kernels allocate nothing, so they run without numba's reference counting, which would cost more than a small update.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_entries: list[Any] = []
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """Compile a function that only other kernels call. Its first call fixes the types of its arguments."""
+    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def entry(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk if any place can be written."""
+    # numba would notice an edit only in the function's own file. The name of the cache covers the others.
+    function.__qualname__ += "_" + _SOURCES.hexdigest()[:8]
+    try:
+        compiled = numba.njit(function, nogil=True, cache=True, **_OPTIONS)
+    except RuntimeError:
+        compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    _entries.append(compiled)
+    return compiled
+
+
+def on_compile(callback: Callable[[], None]) -> None:
+    """Call `callback`, in the waiting thread, whenever an entry is not in the cache and has to be compiled."""
+
+    class Listener(event.Listener):
+        def on_start(self, started: Any) -> None:
+            if started.data["dispatcher"] in _entries:
+                callback()
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

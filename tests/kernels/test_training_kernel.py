@@ -1,0 +1,176 @@
+"""The training kernel is held to the array path: the same updates from the same random numbers."""
+
+import copy
+import itertools
+
+import numpy as np
+import pytest
+
+from rbm_lib import (
+    CD,
+    FPCD,
+    L1,
+    L2,
+    PCD,
+    PT,
+    RBM,
+    SGD,
+    Adam,
+    Bernoulli,
+    Binomial,
+    DivergenceError,
+    Gaussian,
+    Geometric,
+    Joined,
+    L1x,
+    Linear,
+    NoisyReLU,
+    ReLU,
+    Softmax,
+    SparsityTarget,
+    Steps,
+    datasets,
+    exact_gradient,
+    train,
+)  # fmt: skip
+
+BARS = datasets.bars_and_stripes(3)
+UNITS = {
+    "bernoulli": lambda n: Bernoulli(n),
+    "binomial": lambda n: Binomial(n, 5),
+    "gaussian": lambda n: Gaussian(n, variance=np.linspace(0.5, 1.5, n)),
+    "learned": lambda n: Gaussian(n, learn_variance=True),
+    "relu": lambda n: ReLU(n),
+    "noisy": lambda n: NoisyReLU(n),
+    "softmax": lambda n: Softmax(n // 3, 3),
+}
+SAMPLERS = [CD(), CD(3), PCD(), PCD(2, chains=7), FPCD(), PT(), PT(3, k=2, chains=5)]
+
+
+def state(run):
+    fields = ("chains", "offsets", "optimizer_memory", "penalty_memory", "step")
+    return run.model.arrays() | {f"{field}:{name}": x for field in fields for name, x in getattr(run, field).items()}
+
+
+def assert_same(a, b, tolerance=1e-9):
+    assert a.update == b.update
+    assert state(a).keys() == state(b).keys()
+    for name, x in state(a).items():
+        np.testing.assert_allclose(x, state(b)[name], rtol=tolerance, atol=tolerance, err_msg=name, strict=True)
+
+
+def compare(start, data, updates=100, tolerance=1e-9, **settings):
+    settings = {"updates": updates, "likelihood": False, "record_every": 37, "seed": 5} | settings
+    fast, slow = train(start, data, **settings), train(start, data, kernels=False, **settings)
+    assert "kernel" in fast.path and slow.path == "numpy arrays"
+    assert_same(fast, slow, tolerance)
+
+
+def rows_for(layer, count=21):
+    rng = np.random.default_rng(1)
+    return layer.sample(rng.normal(size=(count, layer.n)), rng.uniform(size=(count, layer.n)))
+
+
+@pytest.mark.parametrize("centering", ["00", "d0", "dd", "aa"])
+@pytest.mark.parametrize("sampler", SAMPLERS, ids=repr)
+def test_samplers_and_centerings(sampler, centering):
+    compare(RBM.for_data(BARS, Bernoulli(4)), BARS, sampler=sampler, centering=centering)
+
+
+@pytest.mark.parametrize(("visible", "hidden"), list(itertools.product(UNITS, repeat=2)))
+def test_every_pair_of_unit_types(visible, hidden):
+    data = rows_for(UNITS[visible](9))
+    start = RBM.for_data(data, UNITS[hidden](6), UNITS[visible](9))
+    sampler = PT(3) if start.has_energy else PCD(2)
+    compare(start, data, sampler=sampler, batch_size=8, centering="aa", learning_rate=0.003, momentum=0.5)
+
+
+@pytest.mark.parametrize("sampler", [CD(), PCD(chains=3), FPCD(boost=Linear({0: 3, 50: 1})), PT(4)], ids=repr)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"batch_size": 5},
+        {"batch_size": 1, "weight_decay": 0.01, "momentum": 0.9, "learning_rate": 0.01},
+        {"learning_rate": Geometric({10: 0.1, 90: 0.01}), "momentum": Steps({0: 0.5, 20: 0, 38: 0.9})},
+        {"learning_rate": lambda t: 0.1 / (1 + t)},
+        {"penalties": [L1(1e-3), L2(1e-2), L1x(1e-3, 3), L1(1e-4)], "weight_decay": 0.01, "centering": "dd"},
+        {"penalties": [SparsityTarget(0.5, 0.1)], "centering": "aa", "dropout": 0.3, "batch_size": 6},
+        {"optimizer": Adam(epsilon=1e-4), "learning_rate": 0.01, "centering": "dd", "penalties": [L1x(1e-3)]},
+        {"dropout": 0.5, "momentum": 0.5},
+    ],
+    ids=lambda settings: "+".join(settings),
+)
+def test_settings(sampler, settings):
+    compare(RBM.for_data(BARS, Bernoulli(5)), BARS, sampler=sampler, **settings)
+
+
+def test_a_schedule_for_k():
+    compare(RBM.for_data(BARS, Bernoulli(4)), BARS, sampler=CD(Linear({0: 1, 80: 5})))
+
+
+def test_a_learned_variance_stops_at_its_floor():
+    data = rows_for(Gaussian(5)) * [0, 1, 1, 1, 1]
+    start = RBM.for_data(data, Gaussian(3, learn_variance=True), Gaussian(5, learn_variance=True))
+    compare(start, data, optimizer=Adam(epsilon=1e-4), learning_rate=0.003, dropout=0.2)
+
+
+@pytest.mark.parametrize("batch_size", [5, 16])
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int8, np.int64, np.float32, np.float64])
+@pytest.mark.parametrize("order", "CF")
+def test_any_table(dtype, order, batch_size):
+    data = np.array(BARS, dtype, order=order)
+    data.flags.writeable = False
+    compare(RBM.for_data(BARS, Bernoulli(4)), data, updates=20, batch_size=batch_size)
+
+
+@pytest.mark.parametrize("sampler", [CD(), FPCD(), PT(3)], ids=repr)
+@pytest.mark.parametrize(
+    "extra", [{"momentum": 0.5}, {"optimizer": Adam(), "learning_rate": 0.01}], ids=["SGD", "Adam"]
+)
+def test_chunks_and_stops_change_nothing(sampler, extra):
+    start = RBM.for_data(BARS, Gaussian(5, learn_variance=True))
+    settings = {"sampler": sampler, "batch_size": 6, "centering": "dd", "penalties": [SparsityTarget(0.1)]} | extra
+    whole = train(start, BARS, updates=200, record_every=1000, **settings)
+    part = train(start, BARS, updates=77, record_every=1, **settings)
+    before = copy.deepcopy(part)
+    assert_same(train(part, BARS, updates=123, record_every=10), whole, tolerance=0)
+    assert_same(part, before, tolerance=0)
+
+
+def test_a_run_passes_between_the_paths():
+    settings = {"sampler": PCD(), "momentum": 0.5, "centering": "dd", "batch_size": 7}
+    run = start = RBM.for_data(BARS, Bernoulli(4))
+    for kernels in (True, False, True):
+        run = train(run, BARS, updates=20, kernels=kernels, **settings)
+    assert_same(run, train(start, BARS, updates=60, kernels=False, **settings))
+
+
+def test_divergence_is_reported_at_the_same_update():
+    data = rows_for(Gaussian(6))
+    start, found = RBM.for_data(data, Gaussian(4), Gaussian(6)), []
+    for kernels in (True, False):
+        with pytest.raises(DivergenceError) as error:
+            train(start, data, updates=1000, learning_rate=2.0, kernels=kernels)
+        found.append(error.value.update)
+    assert found[0] == found[1]
+
+
+def subclass(kind):
+    return type("Mine", (kind,), {})
+
+
+@pytest.mark.parametrize(
+    ("hidden", "settings"),
+    [
+        (subclass(Bernoulli)(4), {}),
+        (Joined([Bernoulli(2), ReLU(2)]), {}),
+        (Bernoulli(4).replace({"trained": ()}), {}),
+        (Bernoulli(4), {"sampler": subclass(PCD)()}),
+        (Bernoulli(4), {"penalties": [subclass(L1)(0.1)]}),
+        (Bernoulli(4), {"penalties": [L1x(0.1, 2), L1x(0.1, 3)]}),
+        (Bernoulli(4), {"optimizer": subclass(SGD)()}),
+        (Bernoulli(4), {"gradient": exact_gradient}),
+    ],
+)
+def test_what_no_kernel_knows_runs_on_arrays(hidden, settings):
+    assert train(RBM.for_data(BARS, hidden), BARS, updates=2, **settings).path == "numpy arrays"
