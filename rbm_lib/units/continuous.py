@@ -121,7 +121,8 @@ class NoisyReLU(ReLU):
     def mean(self, I: Array) -> Array:
         deviation = self._deviation(I)
         z = namespace(I).clip(I / deviation, -40.0, 40.0)
-        return I * special.normal_cdf(z) + deviation * namespace(I).exp(-z * z / 2) / math.sqrt(2 * math.pi)
+        mean = I * special.normal_cdf(z) + deviation * namespace(I).exp(-z * z / 2) / math.sqrt(2 * math.pi)
+        return namespace(I).clip(mean, 0.0, None)  # the two terms can round to just below zero
 
     def sample(self, I: Array, u: Array) -> Array:
         return namespace(I).clip(I - self._deviation(I) * special.normal_quantile(u), 0.0, None)
