@@ -38,8 +38,7 @@ def prepare(start: RBM | Run, data: Any, changes: dict[str, Any]) -> tuple[Run, 
     if isinstance(start, Run):
         run = start.replace(model=model)
     else:
-        rate = min(model.visible.learning_rate, model.hidden.learning_rate)
-        run = Run(model, Settings(learning_rate=rate, batch_size=100))
+        run = Run(model, Settings(learning_rate=_default_rate(model), batch_size=100))
     old, new = run.settings, _changed(run.settings, changes, len(data))
     _check_against_model(new, model)
     rows = data if isinstance(data, Dataset) else Table(data, new.backend)
@@ -52,6 +51,18 @@ def prepare(start: RBM | Run, data: Any, changes: dict[str, Any]) -> tuple[Run, 
     if type(new.optimizer) is not type(old.optimizer):
         run = run.replace(optimizer_memory={})
     return run, rows
+
+
+def _default_rate(model: RBM) -> float:
+    """The smaller of the layers' rates, cut further where unbounded visible units would overshoot (chapter 10)."""
+    visible, hidden = model.visible, model.hidden
+    rate = min(visible.learning_rate, hidden.learning_rate)
+    if np.isfinite(visible.limits).all():
+        return rate
+    gain = 1 + float((hidden.mean(hidden.bias) ** 2).sum())  # an update moves a visible input by η·gain·its error
+    if not np.isfinite(hidden.limits).all():
+        gain += 3 * visible.n  # such hidden units grow with the data's largest variance, which can reach m
+    return min(rate, visible.learning_rate * 50 / gain)
 
 
 def _changed(settings: Settings, changes: dict[str, Any], rows: int) -> Settings:
