@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python=3.12
   # The library
-  - array-api-compat>=1.11
   - ipywidgets>=8.1
   - joblib>=1.4
   - matplotlib-base>=3.9
