@@ -1,0 +1,1 @@
+"""What RBMs are used for. Each module reuses the core's units, samplers and training loop."""
