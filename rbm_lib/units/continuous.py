@@ -38,7 +38,8 @@ class Gaussian(Units):
         if learn_variance:
             self.least_log_variance: Array = np.full(self.n, math.log(MIN_VARIANCE))
         self.trained = ("bias", "log_variance") if learn_variance else ("bias",)
-        self.learning_rate = 0.01 / max(1.0, float(variance.max()))
+        self._scale = max(1.0, float(variance.max()))
+        self.learning_rate = 0.01 / self._scale
 
     @property
     def variance(self) -> Array:
@@ -85,7 +86,8 @@ class Gaussian(Units):
         _check_scale(self, np.sqrt(mean**2 + variance), self.variance**0.5, fix)
 
     def settings(self) -> dict[str, Any]:
-        return {"n": self.n, "learn_variance": self.learn_variance}  # the variance itself is one of the arrays
+        scale = {"variance": self._scale} if self._scale > 1 else {}  # for the learning rate; the arrays hold the rest
+        return {"n": self.n, "learn_variance": self.learn_variance} | scale
 
 
 class ReLU(Units):
