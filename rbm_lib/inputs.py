@@ -46,6 +46,7 @@ def check_energy(model: "RBM", method: str) -> None:
         )
 
 
+@np.errstate(all="ignore")
 def check_normalisable(model: "RBM") -> None:
     """Refuse two unbounded layers whose energy falls without limit in some direction.
 
@@ -59,7 +60,7 @@ def check_normalisable(model: "RBM") -> None:
     for _ in range(200):
         v *= far / np.maximum(np.linalg.norm(v, axis=1, keepdims=True), 1e-9)
         v = model.visible.mean(model.visible_input(model.hidden.mean(model.hidden_input(v))))
-    if np.linalg.norm(v, axis=1).max() >= far * (1 - 1e-6):
+    if not np.linalg.norm(v, axis=1).max() < far * (1 - 1e-6):  # an overflow to NaN counts too
         raise ValueError(
             "This model has no finite Z: both layers are unbounded, and the weights are so large that the energy is "
             "unbounded below. Train with weight decay or a smaller learning rate, or make one layer binary."

@@ -50,7 +50,7 @@ def sample(
     elif start is None:
         raise ValueError("clamp keeps units at their values in start, so pass start= too.")
     if start is not None:
-        start = check_rows(model.visible, start, "start")
+        start = check_rows(model.visible, start, "start", model.weights.dtype)
         if len(start) not in (1, count):
             raise ValueError(f"start has {len(start)} rows for {count} chains. Pass one row, or one per chain.")
     model = model.to(backend)
