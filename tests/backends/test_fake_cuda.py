@@ -1,0 +1,157 @@
+"""The CUDA path without a card: fake tensors have a shape, a type and a device, but no values.
+
+torch refuses to mix their devices, and `Traffic` lists every crossing between host and device.
+"""
+
+import sys
+
+import numpy as np
+import pytest
+import torch
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+from zoo import DISCRETE, every_energy, every_kind, every_kind_and_sampler, every_sampler, machine, rows
+
+from rbm_lib import L1, Adam, L1x, Linear, SparsityTarget, ais, checks, exact_gradient, reverse_ais, train
+from rbm_lib.preparation import prepare
+from rbm_lib.training import update
+
+pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="test_devices.py uses the real card")
+
+READS = {
+    "numpy": lambda x: np.ones(x.shape, str(x.dtype).removeprefix("torch.")),
+    "tolist": lambda x: np.ones(x.shape).tolist(),
+    "item": lambda x: 1,
+    "__float__": lambda x: 1.0,
+    "__int__": lambda x: 1,
+    "__bool__": lambda x: True,
+}
+
+
+def twin(x, device):
+    return torch.empty_strided(x.shape, x.stride(), dtype=x.dtype, device=device)
+
+
+class Traffic(TorchFunctionMode):
+    """Notes each "copy" to the device and each "read" from it, and answers reads with ones."""
+
+    def __init__(self):
+        super().__init__()
+        self.log = []
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        name, kwargs = func.__name__, kwargs or {}
+        if name in READS:
+            self.log.append("read")
+            return READS[name](args[0])
+        if name == "to" and isinstance(args[1], str):
+            if args[0].device.type != args[1]:
+                self.log.append("copy" if args[1] == "cuda" else "read")
+            return twin(args[0], args[1])
+        if name in ("asarray", "as_tensor", "tensor") and "cuda" in str(kwargs.get("device")):
+            self.log.append("copy")
+            return torch.empty(np.shape(args[0]), dtype=kwargs.get("dtype"), device="cuda")
+        if name in ("__getitem__", "__setitem__") and args[0].is_cuda:
+            # A CPU build cannot index even a fake CUDA tensor, so index a twin. Indices on the host would be copied.
+            indices = args[1] if isinstance(args[1], tuple) else (args[1],)
+            on_host = any(isinstance(x, torch.Tensor) and not x.is_cuda for x in tree_leaves(args))
+            if on_host or any(isinstance(x, list | np.ndarray) for x in indices):
+                self.log.append("copy")
+            result = func(*tree_map_only(torch.Tensor, lambda x: twin(x, "cpu"), args))
+            return None if result is None else twin(result, "cuda")
+        return func(*args, **kwargs)
+
+
+@pytest.fixture
+def traffic(monkeypatch):
+    for name, module in list(sys.modules.items()):
+        if name.startswith("rbm_lib.") and hasattr(module, "check_backend"):
+            monkeypatch.setattr(module, "check_backend", lambda backend: None)
+    with FakeTensorMode(), Traffic() as mode:
+        yield mode.log
+
+
+def test_the_stand_in_notices_each_fault(traffic):
+    x = torch.empty(3, device="cuda")
+    with pytest.raises(RuntimeError, match="same device"):
+        x + torch.rand(3)
+    with pytest.raises(RuntimeError, match="nonzero"):
+        x[x > 0]
+    _ = float(x.sum()), bool(x.any()), x.cpu().numpy()
+    _ = torch.rand(3).to("cuda"), torch.asarray(np.ones(3), device=x.device), x[[0, 1]], x[torch.arange(2)]
+    assert traffic == ["read"] * 3 + ["copy"] * 4
+
+
+def assert_updates_stay_on_the_device(traffic, kind, count, **settings):
+    run, data = prepare(machine(kind).astype(np.float32), rows(kind), {"backend": "cuda", "batch_size": 6} | settings)
+    run = run.to("cuda")
+    traffic.clear()
+    for _ in range(count):
+        run = update(run, data)
+    assert traffic == []
+    state = run.model.arrays(), run.chains, run.offsets, run.optimizer_memory, run.penalty_memory
+    assert {(x.device.type, x.dtype) for x in tree_leaves(state)} == {("cuda", torch.float32)}
+
+
+@every_kind_and_sampler
+def test_an_update_of_every_unit_type(traffic, kind, sampler):
+    assert_updates_stay_on_the_device(traffic, kind, 1, sampler=sampler)
+
+
+@every_sampler
+def test_updates_with_every_option_across_an_epochs_end(traffic, sampler):
+    options = {"penalties": [L1(0.1), L1x(0.1), SparsityTarget(0.1)], "weight_decay": 0.1, "dropout": 0.2}
+    assert_updates_stay_on_the_device(
+        traffic, "bernoulli", 3, sampler=sampler, centering="aa", optimizer=Adam(), **options
+    )
+
+
+def test_updates_with_schedules_and_the_exact_gradient(traffic):
+    rising = Linear({0: 0.1, 5: 0.5})
+    assert_updates_stay_on_the_device(
+        traffic, "table", 2, gradient=exact_gradient, momentum=rising, learning_rate=rising
+    )
+
+
+def assert_traffic_does_not_grow(traffic, work):
+    counts = []
+    for steps in (1, 2):
+        traffic.clear()
+        work(steps)
+        counts.append(len(traffic))
+    assert counts[0] == counts[1] > 0
+
+
+def test_train_reads_back_between_chunks_only(traffic, monkeypatch):
+    monkeypatch.setattr("rbm_lib.training.CHUNK_SECONDS", 1e6)
+    assert_traffic_does_not_grow(
+        traffic, lambda steps: train(machine(), rows(), updates=2 * steps, backend="cuda", record_every=99)
+    )
+
+
+@every_kind
+def test_sampling(traffic, kind):
+    model, clamp = machine(kind, "bernoulli"), machine(kind).visible.groups() == 0
+    model.sample(4, 1, backend="cuda")
+    assert_traffic_does_not_grow(
+        traffic, lambda steps: model.sample(4, steps, start=rows(kind, 4), clamp=clamp, backend="cuda")
+    )
+
+
+@every_energy
+def test_annealing(traffic, kind):
+    model = machine(kind)
+    assert_traffic_does_not_grow(traffic, lambda steps: ais(model, rows(kind), steps=steps, backend="cuda"))
+
+
+def test_reverse_annealing(traffic):
+    assert_traffic_does_not_grow(traffic, lambda steps: reverse_ais(machine(), rows(), steps=steps, backend="cuda"))
+
+
+@pytest.mark.parametrize("kind", DISCRETE)
+def test_exact_log_z_copies_only_the_model_and_reads_once(traffic, kind, monkeypatch):
+    model = machine(kind, "relu")
+    monkeypatch.setattr(checks, "blocks", lambda count, width: [slice(0, 2), slice(2, count)])
+    model.log_z(backend="cuda")
+    assert traffic == ["copy"] * len(model.arrays()) + ["read"]
