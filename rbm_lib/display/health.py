@@ -13,7 +13,7 @@ from rbm_lib.display import plots, style
 from rbm_lib.display.canvas import figure
 from rbm_lib.state import Run
 
-LAYOUT: dict[str, Any] = {"panels": 3, "rows": 2, "size": (8.5, 4.8), "gap": 0.7}
+LAYOUT: dict[str, Any] = {"panels": 3, "rows": 2, "size": (8.5, 4.8), "gap": 0.8}
 """The arguments of `figure` or `live` that suit `chart`."""
 
 MOST_FILTERS = 36
@@ -51,7 +51,7 @@ def chart(axes: Sequence[Axes], run: Run, *, shape: tuple[int, int] | None = Non
 def reconstruction(ax: Axes, run: Run) -> None:
     """The reconstruction error against updates."""
     _curve(ax, run, "reconstruction_error", "reconstruction error", "squared error per row")
-    ax.set_ylim(bottom=0)
+    ax.set_ylim(0, 1.1 * np.nanmax(run.history["reconstruction_error"]) or 1)
 
 
 def gap(ax: Axes, run: Run) -> None:
@@ -66,10 +66,14 @@ def gap(ax: Axes, run: Run) -> None:
 
 
 def ratio(ax: Axes, run: Run) -> None:
-    """The update-to-weight ratio against updates, with Hinton's thousandth as a dashed line."""
+    """The update-to-weight ratio, with Hinton's thousandth dashed. Triangles mark values off the scale."""
     ax.set(yscale="log", ylim=(1e-6, 3), yticks=[1e-6, 1e-3, 1], yticklabels=["10⁻⁶", "10⁻³", "1"])
     ax.yaxis.set_minor_locator(NullLocator())
     _curve(ax, run, "update_ratio", "update-to-weight ratio", "‖ΔW‖ / ‖W‖")
+    values = run.history["update_ratio"]
+    for off, edge, marker in [(values < 1e-6, 1e-6, "v"), (values > 3, 3, "^")]:
+        if off.any():
+            ax.plot(run.history["update"][off], np.full(off.sum(), edge), marker, color=style.BLUE, clip_on=False)
     ax.axhline(1e-3, color=style.INK, linestyle="--", linewidth=1)
 
 
@@ -80,7 +84,8 @@ def histograms(ax: Axes, run: Run) -> None:
         shares = run.history[name][-1]
         ax.stairs(shares, np.log10(SIZES), label=label, color=colour, fill=filled, alpha=0.35 if filled else 1)
     ax.set_xticks([-6, -3, 0], ["10⁻⁶", "10⁻³", "1"])
-    ax.set(xlim=(-7, 2), ylim=(0, 1), xlabel="absolute value", ylabel="share", title="histograms at the end")
+    top = 1.3 * max(run.history[name][-1].max() for name in HISTOGRAMS)  # leaves room for the legend
+    ax.set(xlim=(-7, 2), ylim=(0, top), xlabel="absolute value", ylabel="share", title="histograms at the end")
     ax.legend(loc="upper center", ncols=4, handlelength=0.8, handletextpad=0.3, columnspacing=0.8)
 
 

@@ -46,3 +46,11 @@ def test_a_gap_without_an_energy_is_labelled():
 def test_a_run_without_monitors_gets_the_fix():
     with pytest.raises(ValueError, match=r"monitors=diagnostics\.monitors"):
         health.show(train(RBM.for_data(DATA, Bernoulli(2)), DATA, updates=1))
+
+
+def test_a_ratio_below_the_scale_is_still_marked():
+    start = RBM.for_data(DATA, Bernoulli(2))
+    run = train(start, DATA, updates=3, learning_rate=1e-9, monitors=diagnostics.monitors(DATA))
+    ax = Canvas("A ratio.").axes
+    health.ratio(ax, run)
+    np.testing.assert_array_equal(ax.lines[1].get_xydata(), [[t, ax.get_ylim()[0]] for t in (1, 2, 3)])
