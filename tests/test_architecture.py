@@ -11,7 +11,7 @@ import rbm_lib
 from rbm_lib import units
 
 PACKAGE = Path(rbm_lib.__file__).parent
-ABOVE, BELOW = {"display", "experiments", "applications"}, {"kernels", "backends"}
+ABOVE, BELOW = {"display", "experiments", "applications", "cli.py", "__main__.py"}, {"kernels", "backends"}
 MODULES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in sorted(PACKAGE.rglob("*.py"))}
 CORE = {path: tree for path, tree in MODULES.items() if path.parts[0] not in ABOVE | BELOW}
 
@@ -41,7 +41,7 @@ def test_imports_point_one_way():
         for name in imports(path):
             assert name[0] not in ("matplotlib", "ipywidgets", "IPython"), path
             if name[0] == "rbm_lib":
-                assert name[1] not in ABOVE, path
+                assert not {name[1], f"{name[1]}.py"} & ABOVE, path
                 assert path.parts[0] != "backends" or name[1] == "backends", path
 
 
@@ -64,6 +64,8 @@ def test_the_search_finds_a_branch_on_unit_type(code):
 
 
 def test_no_core_code_outside_the_units_asks_which_type_it_has():
-    outside = {path: tree for path, tree in CORE.items() if path.parts[0] != "units"}
+    outside = {
+        path: tree for path, tree in CORE.items() if path.parts[0] not in ("units", "fast_paths")
+    }  # the latter picks kernels
     assert Path("samplers.py") in outside
     assert [(path, line) for path, tree in outside.items() for line in type_branches(tree)] == []
