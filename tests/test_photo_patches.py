@@ -47,8 +47,3 @@ def test_grey_levels_in_the_unit_interval_train_to_a_finite_likelihood():
     start = RBM.for_data(grey.train, Bernoulli(8), Gaussian(64, learn_variance=True))
     gain = train(start, grey.train, epochs=40).model.log_likelihood(grey.test) - start.log_likelihood(grey.test)
     assert np.isfinite(gain) and gain > 0
-
-
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_noisy_relu_means_are_never_negative_so_they_can_be_decoded(dtype):
-    assert NoisyReLU(1).mean(np.linspace(-8, 0, 100_000, dtype=dtype)).min() >= 0

@@ -77,8 +77,9 @@ class Units(ABC):
         """The layer that has these column means with no weights. The mean grows with the bias, so bisect."""
         target = np.clip(mean, self.limits[0] + MARGIN, self.limits[1] - MARGIN)
         bias, reach = np.zeros(self.n), 2.0**20
-        for _ in range(70):
-            bias += (reach := reach / 2) * np.sign(target - self.mean(bias))
+        with np.errstate(over="ignore"):  # a mean such as exp(I) overflows at the first, wild guesses
+            for _ in range(70):
+                bias += (reach := reach / 2) * np.sign(target - self.mean(bias))
         return self.replace({"bias": bias})
 
     def check(self, table: np.ndarray, name: str) -> None:
