@@ -10,17 +10,21 @@ from collections import Counter
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 __all__ = [
     "Digits",
+    "Films",
     "Patches",
+    "Posts",
     "bars_and_stripes",
     "best_log_likelihood",
     "mnist",
+    "movielens",
+    "newsgroups",
     "photo_patches",
     "photos",
     "shifting_bar",
@@ -59,6 +63,34 @@ class Patches:
 
     def __repr__(self) -> str:
         return f"Patches(train={self.train.shape}, test={self.test.shape})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Films:
+    """MovieLens: three SciPy sparse tables of users × films, which share no rating. Stars run from 0.5 to 5."""
+
+    train: Any
+    validation: Any
+    test: Any
+    titles: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"Films(users={self.train.shape[0]}, films={len(self.titles)})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Posts:
+    """20 Newsgroups: SciPy sparse tables of posts × words that hold counts. A label is a place in ``groups``."""
+
+    train: Any
+    test: Any
+    train_labels: np.ndarray
+    test_labels: np.ndarray
+    words: np.ndarray
+    groups: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"Posts(train={self.train.shape}, test={self.test.shape})"
 
 
 def bars_and_stripes(side: int) -> np.ndarray:
@@ -176,6 +208,39 @@ def photo_patches(
     mean = train.mean(axis=0)
     std = np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), 1.0)  # a constant pixel is only shifted
     return Patches((train - mean) / std, (test - mean) / std, mean, std)
+
+
+def movielens(least: int = 20, seed: int = 0) -> Films:
+    """671 users' ratings of the films that have ``least`` ratings or more, the most rated film first.
+
+    ``seed`` deals a random tenth of the ratings to ``test``, another to ``validation``, and the rest to ``train``.
+    GroupLens forbids commercial use of this data without permission: see ``data/README.md``.
+    """
+    from scipy.sparse import csr_array
+
+    users, films, half_stars, titles = _read("movielens", "users", "films", "half_stars", "titles")
+    counts = np.bincount(films)
+    least = _whole("least", least, least=1, most=int(counts.max()))
+    kept = np.argsort(-counts, kind="stable")[: (counts >= least).sum()]
+    tenth = np.random.default_rng(_whole("seed", seed, least=0)).permutation(len(users)) % 10
+    shape = (int(users.max()) + 1, len(titles))
+    train, validation, test = (
+        csr_array((half_stars[part] / 2, (users[part], films[part])), shape=shape)[:, kept].sorted_indices()
+        for part in (tenth > 1, tenth == 1, tenth == 0)
+    )
+    return Films(train, validation, test, np.array([title.decode() for title in titles[kept]]))
+
+
+def newsgroups() -> Posts:
+    """11,293 training and 7,528 later test posts to 20 newsgroups, as counts of 2,000 words, the commonest first."""
+    from scipy.sparse import csr_array
+
+    words, groups, *labels = _read("newsgroups", "words", "groups", "train_labels", "test_labels")
+    tables = []
+    for part in ("train", "test"):
+        counts, columns, starts = _read("newsgroups", f"{part}_counts", f"{part}_words", f"{part}_starts")
+        tables.append(csr_array((counts.astype(np.int32), columns, starts), shape=(len(starts) - 1, len(words))))
+    return Posts(tables[0], tables[1], labels[0].astype(np.int64), labels[1].astype(np.int64), words, groups)
 
 
 def _read(name: str, *keys: str) -> list[np.ndarray]:
