@@ -27,7 +27,6 @@ from tools.lab import find_chromium, running_lab, up_to_first_widget
 PLAYGROUND = refresh.ROOT / "notebooks" / "00_start_here.ipynb"
 REPORT = refresh.ROOT / "docs" / "latency.md"
 REPEATS = 5
-COSTLY = ("k", "units", "trainer")  # the playground's controls that decide how much work a move is
 
 Row = tuple[str | float, ...]
 
@@ -61,12 +60,12 @@ def time_widgets() -> list[Row]:
 
 
 def time_playground() -> list[Row]:
-    """Runs in the playground's kernel: every combination of its costly controls, with centering on."""
+    """Runs in the playground's kernel: every combination of k, units and trainer, with centering on."""
     widget = widgets.active[0]
     controls, start = widget.scene.controls, widget.scene.start()
     start["centering"] = controls["centering"].names.index("aa")
     rows: list[Row] = []
-    for units, trainer in itertools.product(*(range(len(controls[name].names)) for name in COSTLY[1:])):
+    for units, trainer in itertools.product(*(range(len(controls[name].names)) for name in ("units", "trainer"))):
         positions = [start | {"units": units, "trainer": trainer, "k": k} for k in range(len(controls["k"].names))]
         seconds(widget, positions[0])  # may compile
         name = f"{controls['units'].name(units)}, {controls['trainer'].name(trainer)}"
@@ -146,7 +145,7 @@ def main() -> None:
             table(["Position", "Median", "Slowest"], in_browser(chromium)),
             "## The playground's costly positions",
             "Timed in the kernel, from hearing of the move to sending the picture, once each, with centering `aa`.\n"
-            "Costly positions run fewer updates, and their captions say so.",
+            "Costly positions run fewer updates, and their captions say so. Noisy ReLU has no PT: that row only draws.",
             table(header, grid),
         ]
     rows: list[Row] = []

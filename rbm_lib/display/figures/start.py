@@ -15,14 +15,12 @@ from rbm_lib.display import plots, style
 UPDATES = 50_000
 LIKELIHOOD_RANGE = (-7.0, -2.2)
 
-# A move may cost this many Gibbs steps with binary hidden units; other units' steps count for more.
-STEP_BUDGET = 1_000_000
-STEP_COST = {"binary": 1, "binomial": 3, "Gaussian": 2, "ReLU": 5, "noisy ReLU": 3}
+STEP_BUDGET = 1_000_000  # Gibbs steps in one move. A step costs about double if the hidden units are not binary.
 
 
 def affordable_updates(steps_per_update: int, units: str) -> int:
     """50,000 updates, or as many whole thousands as keep a move of the playground short."""
-    affordable = STEP_BUDGET // (steps_per_update * STEP_COST[units])
+    affordable = STEP_BUDGET // (steps_per_update * (1 if units == "binary" else 2))
     return int(np.clip(affordable // 1000 * 1000, 1000, UPDATES))
 
 
@@ -57,6 +55,8 @@ def playground(axes: Sequence[Axes], run: Run, samples: NDArray[np.float64], dat
     title = "exact log-likelihood" if run.model.has_energy else "log-likelihood (a proxy)"
     plots.likelihood(curve, run, best=datasets.best_log_likelihood(data), ylim=LIKELIHOOD_RANGE, title=title)
     curve.set_xlim(0, UPDATES)
+    if run.history["log_likelihood"][-1] < LIKELIHOOD_RANGE[0]:
+        curve.text(0.98, 0.05, "↓ ends below the chart", transform=curve.transAxes, ha="right", backgroundcolor="white")
     limit = np.abs(run.model.weights).max()
     plots.filters(weights, run.model.weights, title="weights")
     wrong = ~(samples[:, None] == data).all(axis=2).any(axis=1)
@@ -67,13 +67,21 @@ def playground(axes: Sequence[Axes], run: Run, samples: NDArray[np.float64], dat
         ax.text(0.5, -0.05, key, transform=ax.transAxes, ha="center", va="top", size=8.5)
 
 
+def nothing_to_show(axes: Sequence[Axes], reason: str) -> str:
+    """Blank panels for a setting that cannot be trained. Returns `reason`, to serve as the caption."""
+    for ax in axes:
+        ax.set_axis_off()
+    axes[0].set(xlim=(0, UPDATES), ylim=LIKELIHOOD_RANGE, title="nothing to train at this setting")
+    return reason
+
+
 def seeds_side_by_side(axes: Sequence[Axes], runs: Mapping[str, Sequence[Run]], best: float) -> None:
     """A panel for each setting, with a curve for each seed."""
     for ax, (title, seeds) in zip(axes, runs.items(), strict=True):
         for run in seeds:
             ax.plot(run.history["update"] / 1000, run.history["log_likelihood"], color=style.BLUE, linewidth=0.8)
         ax.axhline(best, color=style.INK, linestyle="--", linewidth=1)
-        ax.set(title=title, xlim=(0, UPDATES / 1000), ylim=LIKELIHOOD_RANGE, xticks=[0, 25, 50])
-        ax.set_xlabel("1,000 updates")
+        ax.set(title=title.replace(", ", "\n"), xlim=(0, UPDATES / 1000), ylim=LIKELIHOOD_RANGE, xticks=[0, 25, 50])
         ax.tick_params(labelleft=ax is axes[0])
     axes[0].set_ylabel("log-likelihood (nats per row)")
+    axes[0].figure.supxlabel("thousands of updates", size=9.5, y=0.03)
