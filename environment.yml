@@ -20,6 +20,8 @@ dependencies:
   - jupyterlab>=4.3
   - pandas>=2.2
   - scikit-learn>=1.6
+  # Experiments on a cluster
+  - distributed>=2024.8
   # The tests
   - hypothesis>=6.100
   - mpmath>=1.3

@@ -143,7 +143,9 @@ def set_up(cuda: bool) -> None:
             create_environment()
         # As a constraint the lock pins whatever is needed and adds nothing, so its CUDA libraries stay out of a CPU
         # install. The paths are relative because pip misreads some characters in absolute ones.
-        if not (install_torch(cuda) and pip_install("--constraint", LOCK.name, "--editable", ".[torch,course,test]")):
+        if not (
+            install_torch(cuda) and pip_install("--constraint", LOCK.name, "--editable", ".[torch,course,dask,test]")
+        ):
             sys.exit(
                 "The install failed; pip's reason is above. Check the network and the free disk space, then run this "
                 "again.\nIf pip found no package for this system, see the supported ones in docs/setup.md."

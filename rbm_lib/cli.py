@@ -1,0 +1,77 @@
+"""The `rbm` command. Each subcommand has a function that adds its options, and one that does the work."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from . import __version__, checks
+from .backends import BACKENDS
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="rbm", description="A course on restricted Boltzmann machines.")
+    parser.add_argument("--version", action="version", version=f"rbm_lib {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    _add_reproduce(commands)
+    options = parser.parse_args(arguments)
+    try:
+        options.command(options)
+    except (ValueError, LookupError, OSError, RuntimeError, MemoryError) as error:
+        print(f"rbm: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("rbm: interrupted. The same command goes on from the last finished run.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _add_reproduce(commands: Any) -> None:
+    about = "Run the course's experiments. Each finished run is stored, so the same command resumes a stopped sweep."
+    parser = commands.add_parser("reproduce", help="run the course's experiments", description=about)
+    parser.set_defaults(command=_reproduce)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="experiments, or single recipes (default: all)")
+    add("--list", action="store_true", help="list the experiments and their recipes, and run nothing")
+    add("--scale", choices=["quick", "full"], default="quick", help="full can take hours (default: quick)")
+    add("--out", default="results", metavar="FOLDER", help="where results go (default: ./results)")
+    add("--backend", choices=BACKENDS, default="numpy", help="where the arrays live (default: numpy)")
+    add("--jobs", type=int, default=1, metavar="N", help="runs at a time, on one core each (default: 1)")
+    add("--dask", metavar="ADDRESS", help="send the runs to the Dask scheduler at this address")
+    add("--seeds", type=int, metavar="N", help="run at most this many seeds of each recipe")
+    add("--cut", type=_setting, action="append", metavar="SETTING=VALUE", help="replace a setting, as in epochs=5")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"write a setting and its value, as in epochs=5, not {text!r}")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
+def _reproduce(options: argparse.Namespace) -> None:
+    from .experiments import Experiment, catalogue, sweep
+    from .experiments.recipes import distinct
+
+    known = catalogue()
+    singles = {r.name: Experiment(r.name, str(r.settings_at("full")), [r]) for r in distinct([*known.values()])}
+    for name in options.names:
+        if name not in singles:
+            checks.choice("experiment", name, known)
+    chosen = [(singles | known)[name] for name in options.names or known]
+    if options.list:
+        for experiment in chosen:
+            print(f"{experiment.name}: {experiment.summary}\n    {' '.join(r.name for r in experiment.recipes)}")
+        return
+    how = {name: getattr(options, name) for name in ("backend", "jobs", "dask", "seeds")}
+    results = sweep(distinct(chosen), options.out, options.scale, cut=dict(options.cut or ()), **how)
+    for name, result in results.items():
+        print(f"{name}: {result.shortfall or 'complete'}; {result.cpu_seconds.sum():,.1f} CPU seconds")
+        for key, value in result.runs[0].items():
+            if not value.ndim and value.dtype.kind == "f":
+                print(f"    {key} = {result[key].mean():.6g}")
+    print(f"The {options.scale}-scale results are in {options.out}.")

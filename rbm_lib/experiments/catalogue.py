@@ -1,0 +1,38 @@
+"""The experiments by name, and their stored results."""
+
+import importlib
+import os
+import pkgutil
+from pathlib import Path
+
+from .. import checks, datasets
+from . import definitions, store
+from .recipes import Experiment
+
+SHIPPED = datasets._FOLDER / "results"
+
+
+def catalogue() -> dict[str, Experiment]:
+    """Every experiment in the modules of `definitions`."""
+    found: dict[str, Experiment] = {}
+    for module in pkgutil.iter_modules(definitions.__path__, f"{definitions.__name__}."):
+        for experiment in importlib.import_module(module.name).EXPERIMENTS:
+            if found.setdefault(experiment.name, experiment) is not experiment:
+                raise ValueError(f"Two experiments are named {experiment.name}. Rename the one in {module.name}.")
+    return found
+
+
+def find(experiment: str | Experiment) -> Experiment:
+    if isinstance(experiment, Experiment):
+        return experiment
+    known = catalogue()
+    checks.choice("experiment", experiment, known)
+    return known[experiment]
+
+
+def stored(
+    experiment: str | Experiment, folder: str | os.PathLike[str] | None = None, scale: str = "full"
+) -> dict[str, store.Result]:
+    """An experiment's results by recipe: those that ship with the course, or those in a `folder` of your own."""
+    place = SHIPPED if folder is None else Path(folder)
+    return {recipe.name: store.load(place, recipe, scale) for recipe in find(experiment).recipes}

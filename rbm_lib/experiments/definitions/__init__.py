@@ -1,0 +1,1 @@
+"""One module per subject. Each lists its experiments in `EXPERIMENTS`, where `catalogue` finds them."""

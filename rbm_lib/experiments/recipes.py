@@ -1,0 +1,72 @@
+"""What an experiment is: recipes, each a function and its settings, to be run once for every seed."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .. import checks
+
+SCALES = ("quick", "full")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`function(seed=, backend=, **settings)` for the seeds 0, 1, …, which returns numbers, arrays and models by name.
+
+    `settings` and `seeds` define the full scale. `quick` holds the settings that differ at the quick scale.
+    """
+
+    name: str
+    function: Callable[..., Mapping[str, Any]]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    seeds: int = 1
+    quick: Mapping[str, Any] = field(default_factory=dict)
+    quick_seeds: int = 1
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", self.name):
+            raise ValueError(f"A recipe's name is also a file's, so use only letters, digits, - and _: {self.name!r}.")
+        checks.whole_number("seeds", self.seeds)
+        checks.whole_number("quick_seeds", self.quick_seeds)
+        for scale in SCALES:
+            self.settings_at(scale)
+
+    def seeds_at(self, scale: str) -> int:
+        checks.choice("scale", scale, SCALES)
+        return self.seeds if scale == "full" else self.quick_seeds
+
+    def settings_at(self, scale: str) -> dict[str, Any]:
+        """Every argument of the function, defaults included, as it will come back from a file."""
+        checks.choice("scale", scale, SCALES)
+        given = {**self.settings, **(self.quick if scale == "quick" else {})}
+        try:
+            call = inspect.signature(self.function).bind(seed=0, backend="numpy", **given)
+            call.apply_defaults()
+            return json.loads(json.dumps({k: x for k, x in call.arguments.items() if k not in ("seed", "backend")}))
+        except TypeError as error:
+            raise TypeError(
+                f"The recipe {self.name} cannot be run: {error}. Its function must take seed, backend and each "
+                "setting by name, and settings must be numbers, text, or lists or dicts of them."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """The recipes behind one figure or table. Experiments may share a recipe, which is then run once."""
+
+    name: str
+    summary: str
+    recipes: Sequence[Recipe]
+
+
+def distinct(experiments: Sequence[Experiment]) -> list[Recipe]:
+    """The recipes of these experiments, each once."""
+    found: dict[str, Recipe] = {}
+    for experiment in experiments:
+        for recipe in experiment.recipes:
+            if found.setdefault(recipe.name, recipe) != recipe:
+                raise ValueError(f"Two different recipes are named {recipe.name}. Rename the one in {experiment.name}.")
+    return list(found.values())

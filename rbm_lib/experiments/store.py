@@ -1,0 +1,150 @@
+"""Results on disk: one .npz per recipe, which holds every finished seed and what made it.
+
+A file's name ends in a hash of its settings, so a run with other settings never overwrites it.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import storage
+from ..backends import Arrays
+from ..model import RBM
+from ..state import Run
+from .recipes import Recipe
+
+
+class StaleResultError(LookupError):
+    """The stored result was made from settings that are no longer its definition."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The finished runs of one recipe. `result[name]` stacks a value over the seeds that returned it."""
+
+    recipe: Recipe
+    scale: str
+    backend: str
+    cut: dict[str, Any]  # the settings that these runs used in place of the definition's
+    runs: dict[int, Arrays] = field(default_factory=dict)  # by seed
+    made: dict[int, dict[str, Any]] = field(default_factory=dict)  # by seed: versions, hardware and CPU seconds
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.recipe.settings_at(self.scale) | self.cut
+
+    @property
+    def seeds(self) -> list[int]:
+        return sorted(self.runs)
+
+    @property
+    def cpu_seconds(self) -> np.ndarray:
+        return np.array([self.made[seed]["cpu_seconds"] for seed in self.seeds])
+
+    @property
+    def shortfall(self) -> str:
+        """How these runs fall short of the definition, such as "3 of 10 seeds", or "" if they do not."""
+        wanted, defined = self.recipe.seeds_at(self.scale), self.recipe.settings_at(self.scale)
+        seeds = [f"{len(self.runs)} of {wanted} seeds"] * (len(self.runs) < wanted)
+        return ", ".join(seeds + [f"{name} = {x} in place of {defined[name]}" for name, x in self.cut.items()])
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        values = [self.runs[seed][name] for seed in self.seeds if name in self.runs[seed]]
+        if not values:
+            names = sorted({key for run in self.runs.values() for key in run if "/" not in key})
+            raise KeyError(f"{self.recipe.name} has no value {name!r}. It has {', '.join(names)}.")
+        return np.stack(values)
+
+    def model(self, name: str = "model") -> RBM:
+        """A model that seed 0 returned."""
+        prefix = f"{name}/"
+        arrays = {key.removeprefix(prefix): x for key, x in self.runs.get(0, {}).items() if key.startswith(prefix)}
+        if not arrays:
+            raise KeyError(f"{self.recipe.name} kept no model named {name!r}. Its function must return one for seed 0.")
+        if arrays["weights"].dtype == np.float16:
+            arrays["weights"] = arrays["weights"].astype(np.float32)
+        return storage.unpack(arrays, RBM, (), source=self.recipe.name)
+
+    def with_run(self, seed: int, values: Arrays, made: dict[str, Any]) -> "Result":
+        return replace(self, runs=self.runs | {seed: values}, made=self.made | {seed: made})
+
+    def __repr__(self) -> str:
+        return f"Result({self.recipe.name}, {self.scale} scale, {self.shortfall or 'complete'})"
+
+
+def flatten(values: dict[str, Any], seed: int) -> Arrays:
+    """What a recipe's function returned, as plain arrays. Only seed 0 keeps models, float32 weights as float16."""
+    arrays: Arrays = {}
+    for name, value in values.items():
+        if "/" in name:
+            raise ValueError(f"A value's name cannot hold a /, but one is {name!r}. Rename it.")
+        if not isinstance(value, RBM):
+            if isinstance(value, Run) or np.asarray(value).dtype == object:
+                raise TypeError(f"{name} is a {type(value).__name__}. Return numbers, text, arrays or models.")
+            arrays[name] = np.asarray(value)
+        elif seed == 0:
+            packed = storage.pack(value)
+            if packed["weights"].dtype == np.float32 and abs(packed["weights"]).max() < np.finfo(np.float16).max:
+                packed["weights"] = packed["weights"].astype(np.float16)
+            arrays |= {f"{name}/{key}": x for key, x in packed.items()}
+    return arrays
+
+
+def path_of(folder: Path, result: Result) -> Path:
+    identity = json.dumps(_identity(result), sort_keys=True).encode()
+    return folder / f"{result.recipe.name}.{result.scale}.{hashlib.sha256(identity).hexdigest()[:8]}.npz"
+
+
+def save(folder: Path, result: Result) -> None:
+    """Write atomically, in an order that does not depend on which seed finished first."""
+    about = _identity(result) | {"made": {seed: result.made[seed] for seed in result.seeds}}
+    arrays = {f"{seed}/{name}": x for seed in result.seeds for name, x in result.runs[seed].items()}
+    storage.write(path_of(folder, result), {"about": np.array(json.dumps(about).encode())} | arrays)
+
+
+def resume(folder: Path, result: Result) -> Result:
+    """`result` with the runs that the folder already holds for exactly its settings."""
+    path = path_of(folder, result)
+    return _read(path, result.recipe)[0] if path.exists() else result
+
+
+def load(folder: Path, recipe: Recipe, scale: str) -> Result:
+    """The folder's most complete result for a recipe as it is now defined."""
+    defined = recipe.settings_at(scale)
+    found = [_read(path, recipe) for path in sorted(folder.glob(f"{recipe.name}.{scale}.*.npz"))]
+    fix = f"Make it with: rbm reproduce {recipe.name} --scale {scale} --out {folder}"
+    if not found:
+        raise FileNotFoundError(f"There is no {scale}-scale result for {recipe.name}. {fix}")
+    if current := [result for result, settings in found if settings == defined]:
+        return max(current, key=lambda result: (not result.cut, result.cpu_seconds.sum()))
+    old = found[0][1]
+    changes = [
+        f"{name} was {old.get(name, 'absent')} and is now {defined.get(name, 'absent')}"
+        for name in old | defined
+        if name not in old or name not in defined or old[name] != defined[name]
+    ]
+    raise StaleResultError(f"The stored {recipe.name} no longer matches its definition: {'; '.join(changes)}. {fix}")
+
+
+def _identity(result: Result) -> dict[str, Any]:
+    defined = result.recipe.settings_at(result.scale)
+    return {"scale": result.scale, "backend": result.backend, "definition": defined, "cut": result.cut}
+
+
+def _read(path: Path, recipe: Recipe) -> tuple[Result, dict[str, Any]]:
+    """A file's result, and the definition that it was made from."""
+    try:
+        arrays = storage.read(path)
+        about = json.loads(arrays.pop("about").item())
+        made = {int(seed): facts for seed, facts in about["made"].items()}
+        runs: dict[int, Arrays] = {seed: {} for seed in made}
+        for key, x in arrays.items():
+            seed, _, name = key.partition("/")
+            runs[int(seed)][name] = x
+        return Result(recipe, about["scale"], about["backend"], about["cut"], runs, made), about["definition"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{path} is damaged, or is not a result. Delete it, and run rbm reproduce again.") from error

@@ -1,0 +1,126 @@
+"""Many runs: find those that are missing, hand them to joblib, and store each as it finishes."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from .. import checks
+from ..backends import check_backend
+from ..progress import on_notice, progress
+from . import store
+from .catalogue import find
+from .recipes import Experiment, Recipe
+from .running import run_once
+from .store import Result
+
+
+def rerun(recipe: Recipe | Experiment | str, *, backend: str = "numpy") -> dict[str, Result]:
+    """Run a recipe or a whole experiment at the quick scale, here and now, and store nothing."""
+    recipes = [recipe] if isinstance(recipe, Recipe) else find(recipe).recipes
+    results = _blank_results(recipes, "quick", backend, {})
+    for name, result in results.items():
+        for seed in range(result.recipe.quick_seeds):
+            results[name] = results[name].with_run(seed, *run_once(result.recipe, result.settings, seed, backend))
+    return results
+
+
+def sweep(
+    recipes: Sequence[Recipe],
+    folder: str | os.PathLike[str],
+    scale: str = "quick",
+    *,
+    backend: str = "numpy",
+    jobs: int = 1,
+    dask: str | None = None,
+    seeds: int | None = None,
+    cut: Mapping[str, Any] | None = None,
+) -> dict[str, Result]:
+    """Make the runs that `folder` lacks. Every recipe gets its first seed before any gets its second.
+
+    `seeds` limits the seeds of each recipe, and `cut` replaces settings wherever a recipe has them. The results
+    remember both. A run that fails does not stop the others: its error is raised when they have been stored.
+    """
+    from joblib import Parallel, delayed
+
+    checks.whole_number("jobs", jobs)
+    most = None if seeds is None else checks.whole_number("seeds", seeds)
+    blank = _blank_results(recipes, scale, backend, cut or {})
+    place = _writable(folder)
+    results = {name: store.resume(place, result) for name, result in blank.items()}
+    wanted = [(seed, result) for result in results.values() for seed in range(result.recipe.seeds_at(scale))[:most]]
+    missing = sorted((pair for pair in wanted if pair[0] not in pair[1].runs), key=lambda pair: pair[0])
+    quiet = jobs > 1 or dask is not None
+    tasks = [delayed(_attempt)(r.recipe, r.settings, seed, backend, quiet) for seed, r in missing]
+
+    failures: dict[str, Exception] = {}
+    with _workers(jobs, dask), progress(len(tasks), "runs") as advance:
+        for name, seed, outcome in Parallel(batch_size=1, return_as="generator_unordered")(tasks):
+            if isinstance(outcome, Exception):
+                failures[f"{name}, seed {seed}"] = outcome
+            else:  # read again, in case another sweep is filling the same folder
+                results[name] = store.resume(place, results[name]).with_run(seed, *outcome)
+                store.save(place, results[name])
+            advance(1)
+    if failures:
+        run, error = next(iter(failures.items()))
+        raise RuntimeError(
+            f"{len(failures)} of {len(tasks)} runs failed, and the rest are stored. The first was {run}: {error}"
+        ) from error
+    return results
+
+
+def _attempt(recipe: Recipe, settings: dict[str, Any], seed: int, backend: str, quiet: bool) -> tuple[str, int, Any]:
+    try:
+        with on_notice(lambda text: None) if quiet else nullcontext():
+            return recipe.name, seed, run_once(recipe, settings, seed, backend)
+    except Exception as error:
+        return recipe.name, seed, error
+
+
+def _blank_results(recipes: Sequence[Recipe], scale: str, backend: str, cut: Mapping[str, Any]) -> dict[str, Result]:
+    check_backend(backend)
+    cut = json.loads(json.dumps(dict(cut)))
+    known = {name for recipe in recipes for name in recipe.settings_at(scale)}
+    for name in cut:
+        checks.choice("setting", name, sorted(known))
+    results = {}
+    for recipe in recipes:
+        own = {name: cut[name] for name, x in recipe.settings_at(scale).items() if cut.get(name, x) != x}
+        results[recipe.name] = Result(recipe, scale, backend, own)
+    return results
+
+
+def _writable(folder: str | os.PathLike[str]) -> Path:
+    """Find out now, and not after the first long run, whether results can be stored."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise OSError(f"Cannot write results to {folder}: {error.strerror}. Choose another folder.") from None
+    return Path(folder)
+
+
+@contextmanager
+def _workers(jobs: int, address: str | None) -> Iterator[None]:
+    from joblib import parallel_config
+
+    if address is None:
+        with parallel_config(n_jobs=jobs):
+            yield
+        return
+    if jobs > 1:
+        raise ValueError("A Dask cluster uses all its workers. Give either a number of jobs or an address, not both.")
+    try:
+        from distributed import Client
+    except ImportError:
+        raise RuntimeError("Dask is not installed. Install it with: pip install distributed") from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise OSError(f"No Dask scheduler answers at {address}. Start one, or check the address. ({error})") from None
+    with client, parallel_config(backend="dask", n_jobs=-1):
+        yield
