@@ -1,0 +1,122 @@
+"""From runs to verdicts: a figure with its interval, a check on it, and a claim made of checks."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .store import Result
+
+HOLDS, CAVEAT, FAILS = "holds", "holds with a caveat", "does not hold"
+ENOUGH_SEEDS = 3
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A mean with its standard error. The error is NaN if there was only one value."""
+
+    mean: float
+    error: float
+    freedom: float
+
+    @classmethod
+    def of(cls, values: Any) -> "Figure":
+        x = np.asarray(values, dtype=float).ravel()
+        return cls(float(x.mean()), float(x.std(ddof=1)) / math.sqrt(len(x)) if len(x) > 1 else math.nan, len(x) - 1)
+
+    def __sub__(self, other: "Figure") -> "Figure":
+        """The difference of two independent means, with Welch's degrees of freedom."""
+        error = math.hypot(self.error, other.error)
+        freedom = error**4 / sum(x.error**4 / x.freedom for x in (self, other)) if error > 0 else 1
+        return Figure(self.mean - other.mean, error, freedom)
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95% interval, from Student's t."""
+        from scipy.special import stdtrit
+
+        return float(stdtrit(self.freedom, 0.975)) * self.error
+
+    def __str__(self) -> str:
+        places = 1 if abs(self.mean) >= 10 else 2 if abs(self.mean) >= 0.1 else 3
+        mean = f"{round(self.mean, places) + 0.0:.{places}f}".replace("-", "−")
+        return mean if math.isnan(self.margin) else f"{mean} ± {self.margin:.{places}f}"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A figure, and the range in which a claim says that it lies."""
+
+    label: str
+    figure: Figure
+    above: float = -math.inf
+    below: float = math.inf
+
+    @property
+    def agrees(self) -> bool:
+        return self.above < self.figure.mean < self.below
+
+    @property
+    def is_clear(self) -> bool:
+        """Does the whole interval say the same as the mean? A figure with no interval is taken as it stands."""
+        return not any(abs(self.figure.mean - limit) < self.figure.margin for limit in (self.above, self.below))
+
+    def __str__(self) -> str:
+        return f"{self.label} {self.figure}" + " ✗" * (not self.agrees) + " ?" * (not self.is_clear)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a source states, what we measure to test it, and the function that measures it from results by recipe."""
+
+    source: str
+    statement: str
+    test: str
+    checks: Callable[[Mapping[str, Result]], Sequence[Check]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    claim: Claim
+    checks: Sequence[Check]
+    outcome: str
+    caveats: Sequence[str]
+
+
+def judge(claim: Claim, results: Mapping[str, Result]) -> Verdict:
+    """A claim fails if one check is clearly against it, or if most lean against it.
+
+    Otherwise it holds: with a caveat if a check is unclear, a run was shortened, or a recipe has under three seeds.
+    """
+    watched = _Watched(results)
+    checks = claim.checks(watched)
+    against = [check for check in checks if not check.agrees]
+    caveats = ["within the noise"] * any(not check.is_clear for check in checks)
+    if (fewest := min(len(result.seeds) for result in watched.used)) < ENOUGH_SEEDS:
+        caveats.append("one seed" if fewest == 1 else f"{fewest} seeds")
+    caveats += ["shortened runs"] * any(result.cut for result in watched.used)
+    if any(check.is_clear for check in against) or 2 * len(against) > len(checks):
+        if any(check.is_clear for check in against) and "within the noise" in caveats:
+            caveats.remove("within the noise")
+        return Verdict(claim, checks, FAILS, caveats)
+    return Verdict(claim, checks, CAVEAT if caveats else HOLDS, caveats)
+
+
+class _Watched(Mapping[str, Result]):
+    """Results that remember which of them were read."""
+
+    def __init__(self, results: Mapping[str, Result]) -> None:
+        self.results = results
+        self.used: list[Result] = []
+
+    def __getitem__(self, name: str) -> Result:
+        self.used.append(self.results[name])
+        return self.results[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)

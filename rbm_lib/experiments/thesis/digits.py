@@ -1,0 +1,208 @@
+"""Runs on MNIST: binary machines, the binary-ReLU machine, and the best 500-unit machine that an hour can buy."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ... import PCD, RBM, Adam, Bernoulli, Geometric, L1x, Linear, NoisyReLU, ReLU, Run, composition, datasets, train
+from ...annealing import ais, reverse_ais
+from ...likelihood import MAX_STATES
+from . import tasks
+from .bars import sampler_named
+
+
+@cache
+def _digits() -> datasets.Digits:
+    """Thresholded MNIST, a byte to a pixel."""
+    mnist = datasets.mnist()
+    return datasets.Digits(
+        mnist.train.astype(np.uint8), mnist.test.astype(np.uint8), mnist.train_labels, mnist.test_labels
+    )
+
+
+def train_binary(
+    seed: int,
+    backend: str,
+    hidden: int,
+    trainer: str = "PCD",
+    centering: str = "00",
+    inverted: bool = False,
+    temperatures: int = 10,
+    learning_rate: float = 0.01,
+    batch_size: int = 100,
+    rows: int = 60_000,
+    epochs: int = 50,
+    checkpoints: Sequence[int] = (),
+    ais_chains: int = 100,
+    ais_steps: int = 10_000,
+    noise_steps: int = 0,
+    task_chains: int = 100,
+    keep_model: bool = False,
+) -> dict[str, Any]:
+    """The likelihood is measured after the epochs in `checkpoints` and after the last: exactly, or else by AIS."""
+    data, test = (1 - x if inverted else x for x in (_digits().train[:rows], _digits().test))
+    start = RBM.for_data(data, Bernoulli(hidden), seed=seed, centered=centering != "00")
+    per_epoch = -(-len(data) // batch_size)
+    run = train(
+        start,
+        data,
+        sampler=sampler_named(trainer, 1, temperatures),
+        centering=centering,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        updates=0,
+        likelihood=False,
+        monitors={"norms": norms},
+        record_every=per_epoch,
+        seed=seed,
+        backend=backend,
+    )
+    stops, curves = sorted({epoch for epoch in checkpoints if epoch < epochs} | {epochs}), []
+    for epoch in stops:
+        run = train(run, data, updates=epoch * per_epoch - run.update)
+        if 2**hidden <= MAX_STATES:
+            log_z = run.model.log_z(backend=backend)
+        else:
+            log_z = ais(run.model, data, ais_chains, ais_steps, seed, backend=backend).log_z
+        curves.append([_mean_log_weight(run.model, x) - log_z for x in (test, data[:10_000])])
+    values: dict[str, Any] = {
+        "epoch": stops,
+        "log_likelihood": np.array(curves)[:, 0],
+        "train_log_likelihood": np.array(curves)[:, 1],
+        "norms": run.history["norms"].astype(np.float32),
+        "sparsity": composition.weight_sparsity(run.model.weights),
+    }
+    if noise_steps:
+        values |= _tasks(run.model, seed, backend, rows, task_chains, noise_steps, inverted)
+    return values | ({"model": run.model} if keep_model else {})
+
+
+NORMS = ("row of W", "column of W", "b", "c", "centered b", "centered c")
+
+
+def norms(run: Run) -> np.ndarray:
+    """The Euclidean norms in `NORMS`: means over rows and columns. A centered bias is b + Wν, or c + Wᵀμ."""
+    W, b, c = run.model.weights, run.model.visible.bias, run.model.hidden.bias
+    mu, nu = run.offsets.get("visible", 0 * b), run.offsets.get("hidden", 0 * c)
+    biases = [np.linalg.norm(x) for x in (b, c, b + W @ nu, c + mu @ W)]
+    return np.array([np.linalg.norm(W, axis=1).mean(), np.linalg.norm(W, axis=0).mean(), *biases])
+
+
+def train_rectified(
+    seed: int,
+    backend: str,
+    noisy: bool,
+    strength: float,
+    hidden: int = 400,
+    rates: Sequence[float] = (5e-3, 5e-4),
+    steady_share: float = 0.3,
+    batch_size: int = 20,
+    chains: int = 100,
+    rows: int = 60_000,
+    epochs: int = 200,
+    generated: int = 1000,
+    noise_steps: int = 1000,
+    task_chains: int = 100,
+    keep_model: bool = False,
+) -> dict[str, Any]:
+    """The rate keeps its first value for `steady_share` of the run, then falls geometrically to its second."""
+    data, per_epoch = _digits().train[:rows], -(-rows // batch_size)
+    updates = epochs * per_epoch
+    run = train(
+        RBM.for_data(data, (NoisyReLU if noisy else ReLU)(hidden), seed=seed, init="fan_in"),
+        data,
+        sampler=PCD(chains=chains),
+        penalties=[L1x(strength, x=2)] if strength else [],
+        learning_rate=Geometric({int(steady_share * updates): rates[0], updates: rates[1]}),
+        batch_size=batch_size,
+        updates=updates,
+        monitors={
+            "sparsity": lambda run: composition.weight_sparsity(run.model.weights),
+            "strength": lambda run: composition.weight_strength(run.model.weights),
+        },
+        seed=seed,
+        backend=backend,
+    )
+    model = run.model
+    values: dict[str, Any] = {name: run.history[name] for name in ("sparsity", "strength")}
+    values["epoch"] = run.history["update"] / per_epoch
+    dreamt = model.sample(generated, noise_steps, seed, start=tasks.noise(generated, 784, seed), backend=backend)
+    for name, v in {"generated": dreamt, "test": _digits().test[:generated]}.items():
+        values[f"strong_{name}"] = composition.strongly_active(model, v).astype(np.float32)
+        values[f"silent_{name}"] = composition.silent(model, v).astype(np.int16)
+    values |= _tasks(model, seed, backend, rows, task_chains, noise_steps)
+    return values | ({"model": model} if keep_model else {"filters": model.weights[:, :24].astype(np.float16)})
+
+
+def train_best(
+    seed: int,
+    backend: str,
+    hidden: int = 500,
+    k: int = 1,
+    learning_rate: float = 0.003,
+    weight_decay: float = 0.0,
+    batch_size: int = 100,
+    rows: int = 60_000,
+    epochs: int = 100,
+    validate: bool = False,
+    ais_chains: int = 100,
+    ais_steps: int = 10_000,
+) -> dict[str, Any]:
+    """Centered PCD with Adam and a rate that falls to zero, on digits that are binarised afresh for every epoch.
+
+    `validate` holds out the last sixth of the training digits and scores those, for choosing settings.
+    """
+    grey = np.round(255 * datasets.mnist(None).train[:rows]).astype(np.uint8)
+    sampled, kept = datasets.mnist("sampled"), rows * 5 // 6 if validate else rows
+    grey, base = grey[:kept], sampled.train[:kept].astype(np.uint8)
+    held_out = sampled.train[kept:rows] if validate else sampled.test
+    rng, updates = np.random.default_rng([seed, 1]), epochs * -(-kept // batch_size)
+    run = train(
+        RBM.for_data(base, Bernoulli(hidden), seed=seed, centered=True, init="hinton"),
+        base,
+        sampler=PCD(k),
+        centering="dd",
+        optimizer=Adam(),
+        learning_rate=Linear({0: learning_rate, updates: 0}),
+        weight_decay=weight_decay,
+        batch_size=batch_size,
+        updates=0,
+        likelihood=False,
+        record_every=updates,
+        seed=seed,
+        backend=backend,
+    )
+    for _ in range(epochs):
+        run = train(run, grey > rng.integers(255, size=grey.shape, dtype=np.uint8), epochs=1)
+    # Score the model as it is stored. The persistent chains are the samples that reverse AIS starts from.
+    model = run.model.replace({"weights": run.model.weights.astype(np.float16).astype(np.float32)})
+    forward = ais(model, base, ais_chains, ais_steps, seed, backend=backend)
+    reverse = reverse_ais(model, run.chains["visible"][:ais_chains], base, ais_steps, seed, backend=backend)
+    log_weights = -model.astype(np.float64).free_energy(held_out)
+    return {
+        "log_likelihood": log_weights.mean() - forward.log_z,
+        "reverse_log_likelihood": log_weights.mean() - reverse.log_z,
+        "standard_error": log_weights.std(ddof=1) / np.sqrt(len(log_weights)),
+        "train_log_likelihood": _mean_log_weight(model, base) - forward.log_z,
+        "log_z": [forward.log_z, *forward.interval],
+        "reverse_log_z": [reverse.log_z, *reverse.interval],
+        "samples": run.chains["visible"][:48].astype(np.uint8),
+        "model": model,
+    }
+
+
+def _mean_log_weight(model: RBM, v: np.ndarray) -> float:
+    return -float(model.free_energy(v).mean(dtype=np.float64))
+
+
+def _tasks(
+    model: RBM, seed: int, backend: str, rows: int, chains: int, noise_steps: int, inverted: bool = False
+) -> dict[str, Any]:
+    mnist = _digits()
+    pictures = 1 - mnist.test[:chains] if inverted else mnist.test[:chains]
+    made = tasks.films(model, pictures, seed, backend, noise_steps, blank=int(inverted))
+    known = mnist.train[:rows].astype(np.float32)
+    scores = tasks.score_digits(made, mnist.test_labels[:chains], known, mnist.train_labels[:rows], inverted)
+    return scores | (tasks.first_films(made) if seed == 0 else {})
