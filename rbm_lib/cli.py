@@ -15,6 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"rbm_lib {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     _add_reproduce(commands)
+    _add_scorecard(commands)
     options = parser.parse_args(arguments)
     try:
         options.command(options)
@@ -75,3 +76,18 @@ def _reproduce(options: argparse.Namespace) -> None:
             if not value.ndim and value.dtype.kind == "f":
                 print(f"    {key} = {result[key].mean():.6g}")
     print(f"The {options.scale}-scale results are in {options.out}.")
+
+
+def _add_scorecard(commands: Any) -> None:
+    about = "Print the verdict on each claim of the thesis that chapter 12 reruns, as a Markdown table."
+    parser = commands.add_parser("scorecard", help="judge the thesis's claims", description=about)
+    parser.set_defaults(command=_scorecard)
+    parser.add_argument("folder", nargs="?", help="full-scale results of your own (default: those that ship)")
+
+
+def _scorecard(options: argparse.Namespace) -> None:
+    from .experiments.thesis.scorecard import scorecard, verdicts
+
+    table = scorecard(verdicts(options.folder))
+    sys.stdout.flush()
+    sys.stdout.buffer.write(f"{table}\n".encode())  # a pipe's own encoding may lack ± and ✗

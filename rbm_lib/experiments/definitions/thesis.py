@@ -66,7 +66,7 @@ RECTIFIED = [
 ]
 BEST = Recipe("mnist500", train_best, {}, 1, {"rows": 10_000, "epochs": 1, "ais_steps": 200, "ais_chains": 20})
 
-EXPERIMENTS = [
+FIGURES = [
     Experiment("trainers", "CD, PCD and PT by exact likelihood (figure 6.2).", [*PLAIN, *SMALL]),
     Experiment("divergence", "k and weight decay against divergence (6.3).", [PLAIN[0], *LONGER, RISING, *DECAYED]),
     Experiment("fields", "Receptive fields of 16 and 400 hidden units (6.4).", [SMALL[1], LARGE]),
@@ -82,14 +82,17 @@ EXPERIMENTS = [
     ),
     Experiment("compositional", "The binary-ReLU machine's compositional phase (6.9, 6.10).", [*RECTIFIED, LARGE]),
     Experiment(
+        "inversion-16",
+        "Every centering with 16 hidden units, on plain and inverted MNIST.",
+        [SMALL[1], *SMALL_OFFSET, *SMALL_INVERTED],
+    ),
+]
+EXPERIMENTS = [
+    *FIGURES,
+    Experiment(
         "equal-cost",
         "The trainers at equal numbers of Gibbs steps.",
         [*PLAIN, LONGER[2], bars3("PCD-10", trainer="PCD", k=10), *SMALL],
-    ),
-    Experiment(
-        "published",
-        "Every centering with 16 hidden units, on plain and inverted MNIST.",
-        [SMALL[1], *SMALL_OFFSET, *SMALL_INVERTED],
     ),
     Experiment("best", "A 784 × 500 machine on sampled MNIST, scored by AIS and reverse AIS.", [BEST]),
 ]

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ... import CD, PCD, PT, RBM, Bernoulli, Steps, datasets, train
+from ... import CD, PCD, PT, RBM, Bernoulli, Steps, checks, datasets, train
 from ...samplers import Sampler
 from ...schedules import Setting
 from . import tasks
 
 
 def sampler_named(trainer: str, k: Setting, temperatures: int) -> Sampler:
+    checks.choice("trainer", trainer, ("CD", "PCD", "PT"))
     return {"CD": CD(k), "PCD": PCD(k), "PT": PT(temperatures, k)}[trainer]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ... import PCD, RBM, Adam, Bernoulli, Geometric, L1x, Linear, NoisyReLU, ReLU, Run, composition, datasets, train
 from ...annealing import ais, reverse_ais
 from ...likelihood import MAX_STATES
+from ...progress import progress
 from . import tasks
 from .bars import sampler_named
 
@@ -174,8 +175,10 @@ def train_best(
         seed=seed,
         backend=backend,
     )
-    for _ in range(epochs):
-        run = train(run, grey > rng.integers(255, size=grey.shape, dtype=np.uint8), epochs=1)
+    with progress(epochs, "epochs") as advance:
+        for _ in range(epochs):
+            run = train(run, grey > rng.integers(255, size=grey.shape, dtype=np.uint8), epochs=1)
+            advance(1)
     # Score the model as it is stored. The persistent chains are the samples that reverse AIS starts from.
     model = run.model.replace({"weights": run.model.weights.astype(np.float16).astype(np.float32)})
     forward = ais(model, base, ais_chains, ais_steps, seed, backend=backend)
