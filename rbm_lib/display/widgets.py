@@ -84,7 +84,9 @@ class Widget:
         widget.layout.flex = "1 1 30em" if fills_the_row else "0 0 30em"
         if control.help:
             parts.append(ipw.HTML(_small(control.help), layout={"flex": "1 1 14em"}))
-        return ipw.HBox(parts, layout={"flex_flow": "row wrap", "align_items": "center"}).add_class("rbm-control")
+        return ipw.HBox(
+            parts, layout={"flex_flow": "row wrap", "align_items": "center", "margin": "0 0 3px 0"}
+        ).add_class("rbm-control")
 
     def open(self) -> None:
         """Show the controls and draw once. This is no callback, so an error fails the cell."""
