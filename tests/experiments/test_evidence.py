@@ -73,4 +73,4 @@ def test_the_tasks_on_a_machine_that_copies_and_on_one_that_forgets():
         for model in (copier, blank)
     ]
     # Blanking the lower half leaves a pattern for the 16 horizontal and 2 uniform ones. Five have a blank top.
-    assert shares == [[1, 18 / 32, 18 / 32, 0], [2 / 32, 5 / 32, 17 / 32, 1]]
+    assert shares == [[1, 18 / 32, 18 / 32, 0], [2 / 32, 5 / 32, 18 / 32, 1]]
