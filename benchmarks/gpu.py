@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -49,7 +50,7 @@ def plain_torch(start: RBM, data: np.ndarray, updates: int, device: str) -> RBM:
 def benchmark(device: str, backend: str, updates: int, repeats: int) -> None:
     data = datasets.mnist().test
     start = RBM.for_data(data, Bernoulli(HIDDEN))
-    settings = {"sampler": PCD(), "batch_size": BATCH, "learning_rate": RATE, "backend": backend}
+    settings: dict[str, Any] = {"sampler": PCD(), "batch_size": BATCH, "learning_rate": RATE, "backend": backend}
     contenders = {
         "rbm_lib": lambda count: train(start, data, updates=count, record_every=count, **settings).model,
         "plain torch": lambda count: plain_torch(start, data, count, device),
