@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import checks
+from . import checks, fast_paths
 from .backends import Array, check_backend, double, like, to_backend
 from .backends.random import Purpose, Stream
 from .backends.special import logsumexp
@@ -93,6 +93,8 @@ def anneal(model: RBM, base: RBM, v: Array, betas: np.ndarray, seed: int, backen
     """Each chain's log weight: at every change of β add the change in −F(v), then take a Gibbs step."""
     model, base = model.to(backend), base.to(backend)
     v, total = like(v, model.weights), 0.0
+    if kernels and backend == "numpy" and (found := fast_paths.anneal(model, base, v, betas, seed)) is not None:
+        return found
 
     def between(beta: float) -> RBM:  # the weights stay unscaled: it is cheaper to scale the inputs
         return RBM(model.weights, model.visible.mix(base.visible, beta), model.hidden.mix(base.hidden, beta))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import checks
+from . import checks, fast_paths
 from .backends import Array, check_backend, double, like, namespace
 from .backends.special import logsumexp
 from .inputs import check_normalisable, check_rows
@@ -34,12 +34,12 @@ def summed_side(model: "RBM", max_states: float = MAX_STATES) -> "RBM":
     return model
 
 
-def log_z(model: "RBM", *, max_states: int = MAX_STATES, backend: str = "numpy") -> float:
+def log_z(model: "RBM", *, max_states: int = MAX_STATES, backend: str = "numpy", kernels: bool = True) -> float:
     """The exact ln Z, summed in float64 and in blocks. It costs time in proportion to the smaller layer's states."""
     check_backend(backend)
     model = summed_side(model, checks.whole_number("max_states", max_states))
     _warn_if_proxy(model)
-    return _log_z(model.map(double).to(backend))
+    return _log_z(model.map(double).to(backend), kernels)
 
 
 def log_likelihood(model: "RBM", data: Any, *, max_states: int = MAX_STATES, backend: str = "numpy") -> float:
@@ -76,7 +76,9 @@ def _states(model: "RBM", first: int, stop: int) -> Array:
     return double(model.visible.states(namespace(model.weights).arange(first, stop, device=model.weights.device)))
 
 
-def _log_z(model: "RBM") -> float:
+def _log_z(model: "RBM", kernels: bool = True) -> float:
+    if kernels and (found := fast_paths.log_z(model)) is not None:
+        return found
     count, sums = int(model.visible.count_states()), []
     with progress(count, "exact ln Z") as advance:
         for block in checks.blocks(count, sum(model.weights.shape)):

@@ -91,8 +91,8 @@ class RBM:
 
     def log_weight(self, v: Array, I: Array | None = None) -> Array:
         """ln Σₕ exp(−E(v, h)) = −F(v). Pass the hidden input `I` if it is already known."""
-        visible = v * self.visible.bias - self.visible.potential(v)
-        return visible.sum(axis=-1) + self.hidden.cumulant(self.hidden_input(v) if I is None else I).sum(axis=-1)
+        visible = v @ self.visible.bias - self.visible.potential(v).sum(axis=-1)
+        return visible + self.hidden.cumulant(self.hidden_input(v) if I is None else I).sum(axis=-1)
 
     # Questions to ask a model. They take anything array-like, check it, and answer in NumPy.
 

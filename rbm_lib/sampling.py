@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import checks
+from . import checks, fast_paths
 from .backends import Array, check_backend, like, namespace, to_backend
 from .backends.random import Purpose, Stream
 from .inputs import check_clamp, check_normalisable, check_rows
@@ -35,6 +35,7 @@ def sample(
     start: Any = None,
     clamp: Any = None,
     backend: str = "numpy",
+    kernels: bool = True,
 ) -> np.ndarray:
     """The visible states of `count` independent chains after `steps` Gibbs steps.
 
@@ -59,6 +60,8 @@ def sample(
     else:
         v = first = like(np.repeat(start, count // len(start), axis=0), model.weights)
     kept = None if clamp is None else to_backend(check_clamp(model.visible, clamp, count), backend)
+    if kernels and backend == "numpy" and (found := fast_paths.sample(model, v, kept, steps, seed)) is not None:
+        return found
     with progress(steps, "sampling") as advance:
         for step in range(steps):
             v = gibbs_step(model, model.hidden_input(v), Stream(seed, Purpose.SAMPLE, step))

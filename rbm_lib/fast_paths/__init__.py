@@ -6,6 +6,8 @@ Kernels know the built-in types only, so any subclass runs on arrays. numba is i
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..units import Bernoulli, Binomial, Gaussian, NoisyReLU, ReLU, Softmax
 
 if TYPE_CHECKING:
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
 
 UNIT_TYPES = (Bernoulli, Binomial, Gaussian, ReLU, NoisyReLU, Softmax)  # in the order of the kernels' codes
 
+FEW_STEPS, FEW_TERMS = 200, 2**22
+"""Shorter walks and smaller sums end on arrays before a kernel would have loaded."""
+
 
 def trainer(run: "Run", data: "Dataset") -> "tuple[str, Callable[[Run, int], Run]] | None":
     """The name of a kernel for this run, and a function that makes a number of updates with it."""
@@ -22,22 +27,59 @@ def trainer(run: "Run", data: "Dataset") -> "tuple[str, Callable[[Run, int], Run
 
     if not (run.settings.kernels and run.settings.backend == "numpy" and type(data) is Table and _known(run.model)):
         return None
-    if not _known_settings(run) or run.model.weights.size > 2**15:
+    if not _known_settings(run):
         return None
     from .training import Trainer
 
     return "compiled kernel", Trainer(run, data)
 
 
+def sample(model: "RBM", v: np.ndarray, kept: np.ndarray | None, steps: int, seed: int) -> np.ndarray | None:
+    """The chains `v` after some Gibbs steps, in which the `kept` units stay as they are."""
+    if steps < FEW_STEPS or not _known(model):
+        return None
+    from . import walks
+
+    return walks.sample(model, v, kept, steps, seed)
+
+
+def anneal(model: "RBM", base: "RBM", v: np.ndarray, betas: np.ndarray, seed: int) -> np.ndarray | None:
+    """The log weights of `annealing.anneal`, for a base whose hidden layer is the model's without its bias."""
+    if len(betas) <= FEW_STEPS or not (_known(model) and _known(base)) or type(model.hidden) is Softmax:
+        return None
+    expected = model.hidden.arrays() | {"bias": 0 * model.hidden.bias}
+    if not all(np.array_equal(x, expected.get(name, ())) for name, x in base.hidden.arrays().items()):
+        return None
+    from . import walks
+
+    return walks.anneal(model, base, v, betas, seed)
+
+
+def log_z(model: "RBM") -> float | None:
+    """ln Z by listing the visible states of a float64 model."""
+    if model.visible.count_states() * model.hidden.n < FEW_TERMS or not isinstance(model.weights, np.ndarray):
+        return None
+    if not _known(model) or type(model.hidden) not in (Bernoulli, Binomial):
+        return None
+    from . import enumeration
+
+    return enumeration.log_z(model)
+
+
 def _known(model: "RBM") -> bool:
     """Are both layers built-in types, with no method or list of trained arrays changed on the instance?"""
     from ..model import RBM
 
-    return type(model) is RBM and all(
-        type(layer) in UNIT_TYPES
-        and not any(map(callable, vars(layer).values()))
-        and layer.trained == (("bias", "log_variance") if getattr(layer, "learn_variance", False) else ("bias",))
-        for layer in (model.visible, model.hidden)
+    dtypes = {x.dtype.name for x in model.arrays().values()}
+    return (
+        type(model) is RBM
+        and dtypes in ({"float32"}, {"float64"})
+        and all(
+            type(layer) in UNIT_TYPES
+            and not any(map(callable, vars(layer).values()))
+            and layer.trained == (("bias", "log_variance") if getattr(layer, "learn_variance", False) else ("bias",))
+            for layer in (model.visible, model.hidden)
+        )
     )
 
 

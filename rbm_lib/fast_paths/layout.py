@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..backends.random import Purpose, splitmix
+from ..checks import blocks
 from ..kernels.compiling import on_compile
-from ..kernels.products import ROWS
-from ..kernels.simd import round_up, zeros
+from ..kernels.dense import ROWS, STRIP
+from ..kernels.simd import BYTES, round_up, zeros
 from ..kernels.structs import Struct
+from ..model import RBM
 from ..progress import notice
 from ..units import Units
 from . import UNIT_TYPES
@@ -22,26 +24,61 @@ def stream_key(seed: int, purpose: Purpose) -> int:
     return (splitmix(splitmix(int(seed)) + purpose) ^ 2**63) - 2**63
 
 
+def strips(dtype: Any, n: int) -> tuple[int, int]:
+    """The width of the strips of a matrix with n columns, and n padded to whole strips."""
+    lanes = BYTES // np.dtype(dtype).itemsize
+    width = min(round_up(n, lanes), STRIP * lanes)
+    return width, round_up(n, width)
+
+
+def to_strips(W: np.ndarray) -> np.ndarray:
+    """A matrix as the kernels store it."""
+    (_, height), (width, columns) = (strips(W.dtype, size) for size in W.shape)
+    out = zeros(W.dtype, columns // width * height, width)
+    for strip, left in zip(out.reshape(-1, height, width), range(0, columns, width), strict=True):
+        strip[: len(W), : W.shape[1] - left] = W[:, left : left + width]
+    return out
+
+
+def from_strips(x: np.ndarray, m: int, n: int) -> np.ndarray:
+    """A copy of the m × n matrix that is stored in x."""
+    if n <= x.shape[1]:
+        return x[:m, :n].copy()
+    pieces = x.reshape(-(-n // x.shape[1]), -1, x.shape[1])
+    return np.hstack([strip[:m, : n - k * x.shape[1]] for k, strip in enumerate(pieces)])
+
+
 def parameter(dtype: Any, size: int) -> Struct:
     """A flat array of parameters, with everything that training keeps about each."""
     names = ("value", "gradient", "step", "memory", "square", "fast")
     return Struct(**dict(zip(names, zeros(dtype, len(names), size), strict=True)))
 
 
-def layer(units: Units, rows: int) -> Struct:
-    """A layer with room for the states and inputs of so many rows."""
+def is_binary(table: np.ndarray) -> bool:
+    return all((table[rows] == (table[rows] > 0)).all() for rows in blocks(*table.shape))
+
+
+def sums_bits(model: RBM, units: Units) -> bool:
+    """Do this layer's states suit binary products? They must be bits, and the model wide enough for it to pay."""
+    return units.limits == (0, 1) and min(model.weights.shape) >= 32
+
+
+def layer(model: RBM, units: Units, rows: int) -> Struct:
+    """One of the model's layers, with room for the states and inputs of so many rows."""
     dtype, n, trials = units.bias.dtype, units.n, getattr(units, "trials", 1)
-    bias, log_variance = parameter(dtype, n), parameter(dtype, n)
-    variance, floor, kept, offset, data_mean = zeros(dtype, 5, n)
+    padded = strips(dtype, n)[1]
+    bias, log_variance = parameter(dtype, padded), parameter(dtype, padded)
+    variance, floor, kept, offset, data_mean = zeros(dtype, 5, padded)
     bias.value[:n], kept[:n], variance[:] = units.bias, 1, 1
     variance[:n], floor[:n] = getattr(units, "variance", 1), getattr(units, "least_log_variance", 0)
     return Struct(
         kind=UNIT_TYPES.index(type(units)),
         n=n,
+        binary=sums_bits(model, units),
         size=getattr(units, "categories", trials),
         log_choose=np.array([math.log(math.comb(trials, k)) for k in range(trials + 1)]),
-        states=zeros(dtype, round_up(rows, ROWS), n),
-        inputs=zeros(dtype, round_up(rows, ROWS), n),
+        states=zeros(dtype, round_up(rows, ROWS), padded),
+        inputs=zeros(dtype, round_up(rows, ROWS), padded),
         bias=bias,
         felt_bias=bias.value,  # what the chains feel, which under FPCD is more
         log_variance=log_variance,
@@ -56,8 +93,16 @@ def layer(units: Units, rows: int) -> Struct:
     )
 
 
-def chains(visible: Struct, hidden: Struct, W: np.ndarray, origin: int, count: int, temperatures: int = 1) -> Struct:
-    """`count` chains at each temperature, from row `origin` of the layers on. `W` is padded on both axes."""
+def chains(
+    visible: Struct,
+    hidden: Struct,
+    W: np.ndarray,
+    transposed: np.ndarray,
+    origin: int,
+    count: int,
+    temperatures: int = 1,
+) -> Struct:
+    """`count` chains at each temperature, from row `origin` of the layers on. `W` is in strips."""
     dtype, rows = W.dtype, len(visible.states)
     beta = np.ones(rows, dtype)
     if temperatures > 1:
@@ -67,7 +112,7 @@ def chains(visible: Struct, hidden: Struct, W: np.ndarray, origin: int, count: i
         visible=visible,
         hidden=hidden,
         weights=W,
-        transposed=zeros(dtype, *W.shape[::-1]),
+        transposed=transposed,
         origin=origin,
         count=count,
         temperatures=temperatures,

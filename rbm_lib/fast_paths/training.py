@@ -1,5 +1,6 @@
 """A run's state, copied into the training kernel's arrays and back."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,12 @@ import numpy as np
 from ..backends import Arrays
 from ..backends.random import Purpose
 from ..data import Table
-from ..kernels.products import ROWS
+from ..kernels import binary, threads
+from ..kernels.dense import ROWS
 from ..kernels.random import shuffle_words
 from ..kernels.simd import round_up, zeros
 from ..kernels.structs import Struct
-from ..kernels.training import train
+from ..kernels.training import CONTRAST, FINISH, PREPARE, SAMPLE, STEP_WEIGHTS, train
 from ..optimizers import Adam
 from ..penalties import L1, L2, L1x, SparsityTarget
 from ..samplers import CD, FAST, FPCD, PT
@@ -19,8 +21,8 @@ from ..schedules import Geometric, Linear, Setting, Steps
 from ..state import Run, Settings
 from . import layout
 
-BLOCK = 64
-"""Rows of W that are updated together."""
+SHARE = 2**23
+"""The least work that pays for a thread, in weights times rows."""
 
 ENTRIES = 2**18
 """The most row numbers, or converted numbers of the data, that one call of the kernel is given."""
@@ -34,6 +36,9 @@ class Trainer:
         self.work = _workspace(run, data)
         self.views = _views(run, self.work)
         self.loaded: Run | None = None
+        size = run.model.weights.size * len(self.work.visible.states)
+        parts = 1 if size < 2 * SHARE else min(threads.available(), size // SHARE)
+        self.rooms = [_room(self.work) for _ in range(parts)]
 
     def __call__(self, run: Run, count: int) -> Run:
         loaded, self.loaded = self.loaded, None
@@ -42,25 +47,47 @@ class Trainer:
         t, end, sampler = run.update, run.update + count, self.settings.sampler
         schedules = self.settings.learning_rate, self.settings.momentum, sampler.k, getattr(sampler, "boost", 0)
         while t < end:
-            plan = np.empty((self._serve(t, end - t), 4))
+            plan = np.empty((self._serve(t, end - t), 5))
             for column, setting in enumerate(schedules):
                 plan[:, column] = _values(setting, t, len(plan))
             if callable(sampler.k):
                 plan[:, 2] = np.maximum(1, plan[:, 2].round())
-            train(self.work, t, plan)
+            # A step is stored only if something reads it: momentum, fast weights, or the run that is returned.
+            plan[:, 4], plan[-1, 4] = bool(self.settings.momentum) or isinstance(sampler, FPCD), True
+            self._train(t, plan)
             t += len(plan)
-        state = {field: {name: x.copy() for name, x in views.items()} for field, views in self.views.items()}
+        m, n = run.model.weights.shape
+        state = {
+            field: {name: layout.from_strips(x, m, n) if "weights" in name else x.copy() for name, x in views.items()}
+            for field, views in self.views.items()
+        }
         if isinstance(sampler, CD):
             state["chains"] = {name: x[: self.work.counts[1]] for name, x in state["chains"].items()}
         self.loaded = run.replace(update=end, model=run.model.replace(state.pop("model")), **state)
         return self.loaded
+
+    def _train(self, t: int, plan: np.ndarray) -> None:
+        parts = len(self.rooms)
+        if parts == 1:
+            train(self.work, t, plan, (PREPARE, FINISH), 0, 1, self.rooms[0])
+            return
+
+        for k in range(len(plan)):
+            for stage in (PREPARE, SAMPLE, CONTRAST, STEP_WEIGHTS, FINISH):
+                rooms = self.rooms if stage in (SAMPLE, STEP_WEIGHTS) else self.rooms[:1]
+                call = partial(train, self.work, t + k, plan[k : k + 1], (stage, stage))
+                threads.in_parallel([partial(call, part, parts, room) for part, room in enumerate(rooms)])
 
     def _load(self, run: Run) -> None:
         for field, views in self.views.items():
             arrays = run.model.arrays() if field == "model" else getattr(run, field)
             for name, x in views.items():
                 if field != "step" and (field != "chains" or self.work.chains.count):
-                    x[...] = arrays.get(name, np.nan if name == "activity" else 0)
+                    if name not in arrays:
+                        x[...] = np.nan if name == "activity" else 0
+                    else:
+                        x[...] = layout.to_strips(arrays[name]) if "weights" in name else arrays[name]
+        self.work.chains.transposed[...] = layout.to_strips(run.model.weights.T)
 
     def _serve(self, t: int, count: int) -> int:
         """Point the kernel at the rows of up to `count` updates from `t` on, and say of how many."""
@@ -85,7 +112,7 @@ class Trainer:
             order = order[place * size :]
         if not direct:
             table, order = np.ascontiguousarray(table[order], dtype), np.arange(len(order))
-        source.order = order.astype(np.int64, copy=False)
+        source.order, source.served[0] = order.astype(np.int64, copy=False), 0
         if table.dtype == dtype:
             source.reals = table
         else:
@@ -107,12 +134,13 @@ def _workspace(run: Run, data: Table) -> Struct:
     count = 0 if isinstance(sampler, CD) else run.chains["input"].shape[-2]  # CD's chains come and go with the batch
     temperatures, origin = int(getattr(sampler, "temperatures", 1)), round_up(size, ROWS)
     rows = origin + (count or size) * temperatures
-    visible, hidden = layout.layer(model.visible, rows), layout.layer(model.hidden, rows)
+    visible, hidden = layout.layer(model, model.visible, rows), layout.layer(model, model.hidden, rows)
     for layer, letter in zip((visible, hidden), settings.centering, strict=True):
         layer.sliding, layer.model_share = float(settings.sliding) * (letter != "0"), 0.5 * (letter == "a")
         if has_fast:
-            layer.felt_bias = zeros(dtype, layer.n)
-    shape = visible.states.shape[1], hidden.states.shape[1]
+            layer.felt_bias = zeros(dtype, len(layer.kept))
+    height, (width, columns) = len(visible.kept), layout.strips(dtype, hidden.n)
+    shape = columns // width * height, width
     weights = layout.parameter(dtype, shape[0] * shape[1])
     thinned = zeros(dtype, weights.value.size) if settings.dropout else weights.value
     felt = zeros(dtype, weights.value.size) if has_fast else thinned
@@ -122,20 +150,20 @@ def _workspace(run: Run, data: Table) -> Struct:
         hidden=hidden,
         weights=weights,
         matrix=weights.value.reshape(shape),
-        gradient_matrix=weights.gradient.reshape(shape),
         thinned=thinned.reshape(shape),
-        chains=layout.chains(visible, hidden, felt.reshape(shape), origin, count, temperatures),
-        means=zeros(dtype, origin + (count or size), hidden.n),
-        nothing=zeros(dtype, hidden.n),
-        block=BLOCK,
-        visible_shifts=zeros(dtype, 1, visible.n),
-        hidden_shifts=zeros(dtype, -(-visible.n // BLOCK), hidden.n),
+        chains=layout.chains(
+            visible, hidden, felt.reshape(shape), layout.to_strips(model.weights.T), origin, count, temperatures
+        ),
+        means=zeros(dtype, origin + (count or size), columns),
+        nothing=zeros(dtype, width),
+        visible_shifts=zeros(dtype, columns // width, height),
+        hidden_shifts=zeros(dtype, 1, columns),
         centered=bool(run.offsets),
         dropout=float(settings.dropout),
         has_fast=has_fast,
         fast_decay=float(getattr(sampler, "fast_decay", 0)),
         key=layout.stream_key(settings.seed, Purpose.UPDATE),
-        now=np.zeros(6),
+        now=np.zeros(7),
         counts=np.zeros(2, np.int64),
         penalties=_penalties(settings, dtype, hidden.n),
         optimizer=Struct(
@@ -147,6 +175,8 @@ def _workspace(run: Run, data: Table) -> Struct:
         ),
         data=Struct(
             rows=len(data),
+            binary=visible.binary and layout.is_binary(data.table),
+            served=np.zeros(1, np.int64),
             batch_size=size,
             batches=data.batches_per_epoch(size),
             order=np.zeros(0, np.int64),
@@ -156,13 +186,25 @@ def _workspace(run: Run, data: Table) -> Struct:
     )
 
 
+def _room(work: Struct) -> Struct:
+    """One thread's scratch."""
+    (rows, m), (depth, n), width, dtype = (
+        work.visible.states.shape,
+        work.means.shape,
+        work.matrix.shape[1],
+        work.matrix.dtype,
+    )
+    bits = binary.scratch(dtype, (rows, m), (rows, n), (m, depth))
+    return Struct(bits=bits, gradient=zeros(dtype, m, width), means=zeros(dtype, depth, width))
+
+
 def _penalties(settings: Settings, dtype: Any, n: int) -> Struct:
     def strength(kind: type) -> float:
         return float(sum(penalty.strength for penalty in settings.all_penalties if type(penalty) is kind))
 
     power = next((penalty for penalty in settings.penalties if isinstance(penalty, L1x)), L1x(0))
     target = next((penalty for penalty in settings.penalties if isinstance(penalty, SparsityTarget)), None)
-    pull, push, activity = zeros(dtype, 3, n)
+    pull, push, activity = zeros(dtype, 3, layout.strips(dtype, n)[1])
     pull[:n] = strength(L1)
     return Struct(
         l2=strength(L2),
@@ -185,7 +227,7 @@ def _views(run: Run, work: Struct) -> dict[str, Arrays]:
     layers = {"visible": work.visible, "hidden": work.hidden}
 
     def each(part: str) -> Arrays:
-        found = {"weights": getattr(work.weights, part).reshape(work.matrix.shape)[:m, :n]}
+        found = {"weights": getattr(work.weights, part).reshape(work.matrix.shape)}
         for side, layer in layers.items():
             for name in getattr(run.model, side).trained:
                 found[f"{side}.{name}"] = getattr(getattr(layer, name), part)[: layer.n]

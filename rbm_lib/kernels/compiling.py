@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.registry import CPUDispatcher
 
 # Kernels allocate nothing, so they run without numba's reference counting, which would cost more than a small update.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -14,9 +15,19 @@ _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__f
 _entries: list[Any] = []
 
 
+class _Inner(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:  # numba would compile again for each constant argument
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+
 def inner(function: Callable[..., Any]) -> Any:
-    """Compile a function that only other kernels call. Its first call fixes the types of its arguments."""
-    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
+    """Compile a function that only other kernels call."""
+    return _Inner(function, targetoptions={"nopython": True, "no_cpython_wrapper": True} | _OPTIONS)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile a function as part of each caller. With a single caller, that compiles sooner and runs faster."""
+    return numba.njit(function, inline="always")
 
 
 def entry(function: Callable[..., Any]) -> Any:

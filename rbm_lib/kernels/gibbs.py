@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .compiling import inner
-from .products import dense
+from .binary import binary_strip, index_ones
+from .compiling import inlined, inner
+from .dense import dense_strip
 from .random import derive, uniform
 from .simd import lanes, load, store, total, zero
 from .special import log
@@ -13,21 +14,28 @@ from .units import draw
 
 
 @inner
-def send(source: Any, W: np.ndarray, bias: np.ndarray, target: Any, start: int, stop: int) -> None:
+def send(source: Any, W: np.ndarray, bias: np.ndarray, target: Any, rows: Any, binary: int, room: Any) -> None:
     """Compute some rows of one layer's inputs from the other's states."""
-    x = source.states
-    dense(x, x.shape[1], np.int64(1), source.n, W, bias, target.inputs, start, stop)
+    x, out, (start, stop), top, left = source.states, target.inputs, rows, 0, 0
+    if binary:
+        index_ones(x, False, source.n, start, stop, room)
+    while left < target.n:
+        if binary:
+            binary_strip(room, source.n, W, top, bias, out, start, left)
+        else:
+            dense_strip(x, x.shape[1], 1, source.n, W, top, bias, out, (start, stop, left))
+        top, left = top + x.shape[1], left + W.shape[1]
 
 
-@inner
-def gibbs(chains: Any, start: int, stop: int, steps: int, key: int, draws: int) -> None:
+@inlined
+def gibbs(chains: Any, start: int, stop: int, steps: int, key: int, draws: int, room: Any) -> None:
     """Take Gibbs steps from the hidden inputs of some rows. `draws` of the key's draws are used up already."""
     visible, hidden = chains.visible, chains.hidden
     for step in range(steps):
         draw(hidden, start, stop, chains.origin, chains.beta, derive(key, draws + 2 * step))
-        send(hidden, chains.transposed, visible.felt_bias, visible, start, stop)
+        send(hidden, chains.transposed, visible.felt_bias, visible, (start, stop), hidden.binary, room)
         draw(visible, start, stop, chains.origin, chains.beta, derive(key, draws + 2 * step + 1))
-        send(visible, chains.weights, hidden.felt_bias, hidden, start, stop)
+        send(visible, chains.weights, hidden.felt_bias, hidden, (start, stop), visible.binary, room)
 
 
 @inner
@@ -40,8 +48,11 @@ def _gather_rows(x: np.ndarray, spare: np.ndarray, origin: int, place: np.ndarra
 
 
 @inner
-def swap(chains: Any, key: int) -> None:
-    """Offer swaps to the even pairs of temperatures, and then to the odd."""
+def swap(chains: Any, key: int, whole: bool) -> None:
+    """Offer swaps to the even pairs of temperatures, and then to the odd.
+
+    The next step reads only the inputs, so the hotter chains' visible states follow only if the `whole` is wanted.
+    """
     visible, hidden, origin, R, C = chains.visible, chains.hidden, chains.origin, chains.temperatures, chains.count
     v, h, I, b = visible.states, hidden.states, hidden.inputs, visible.felt_bias
     energy, place, log_u = chains.energy, chains.place, chains.log_uniform
@@ -63,5 +74,5 @@ def swap(chains: Any, key: int) -> None:
                 place[r], place[r + C] = colder + accept * (hotter - colder), hotter + accept * (colder - hotter)
                 accepted += accept
             chains.swaps[pair] += accepted / C
-    _gather_rows(v, visible.inputs, origin, place, R * C)
+    _gather_rows(v, visible.inputs, origin, place, R * C if whole else C)
     _gather_rows(I, h, origin, place, R * C)

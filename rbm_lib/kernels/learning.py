@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from .compiling import inner
-from .products import dense
+from .binary import binary_strip
+from .compiling import inlined, inner
+from .dense import dense_strip, transpose_strip
 from .simd import Vector, formula, item, lanes, load, store, total, zero
 from .special import at_least, sign, sqrt
 
-RATE, MOMENTUM, STEPS, BOOST, SCALE, SQUARE_ONE = range(6)
+RATE, MOMENTUM, STEPS, BOOST, KEEP, SCALE, SQUARE_ONE = range(7)
 """The places in `work.now`, which holds the present update's settings. The last two are Adam's corrections."""
 
 
@@ -18,123 +19,135 @@ def _mix(old: Vector, new: Vector, kept: Vector) -> Vector:
     return kept * old + (1.0 - kept) * new
 
 
-@inner
-def layer_statistics(layer: Any, x: np.ndarray, rows: int, origin: int, chains: int, weigh: bool) -> None:
-    """The layer's gradients and its mean under the data, from the `rows` of the batch and the `chains` in x.
+@inlined
+def _sums(x: np.ndarray, start: int, stop: int, j: int) -> Any:
+    values = squares = zero(x)
+    for r in range(start, stop):
+        values, squares = values + load(x, (r, j)), squares + load(x, (r, j)) * load(x, (r, j))
+    return values, squares
 
-    With `weigh`, each row of x is left multiplied by its weight in the gradient.
-    """
+
+@inner
+def layer_statistics(layer: Any, x: np.ndarray, rows: int, origin: int, chains: int) -> None:
+    """The layer's gradients, mean under the data and offsets, from the `rows` of the batch and the `chains` in x."""
     for j in range(0, layer.n, lanes(x)):
-        kept, sums, squares = load(layer.kept, j), zero(x), zero(x)
-        for start, count, weight in ((0, rows, 1 / rows), (origin, chains, -1 / chains)):
-            part, square = zero(x), zero(x)
-            for r in range(start, start + count):
-                value = load(x, (r, j))
-                part += value
-                square += value * value
-                if weigh:
-                    store(x, (r, j), value * (weight * kept))
-            sums += weight * kept * part
-            squares += weight * kept * square
-            if weight > 0:
-                store(layer.data_mean, j, sums)
-        store(layer.bias.gradient, j, sums)
+        data, data_squares = _sums(x, 0, rows, j)
+        model, model_squares = _sums(x, origin, origin + chains, j)
+        positive, negative = load(layer.kept, j) * (1 / rows), load(layer.kept, j) * (1 / chains)
+        mean, gradient = positive * data, positive * data - negative * model
+        store(layer.data_mean, j, mean)
+        store(layer.bias.gradient, j, gradient)
         if layer.learns_variance:  # x²/(2·variance) serves for states and for means, which are I·variance
+            squares = positive * data_squares - negative * model_squares
             store(layer.log_variance.gradient, j, squares / (2 * load(layer.variance, j)))
         if layer.sliding:
-            offset, target = load(layer.offset, j), load(layer.data_mean, j) - layer.model_share * sums
-            store(layer.offset, j, offset + layer.sliding * (target - offset))
-        if weigh:
-            for r in range(rows, origin):
-                store(x, (r, j), zero(x))
+            offset = load(layer.offset, j)
+            store(layer.offset, j, offset + layer.sliding * (mean - layer.model_share * gradient - offset))
 
 
 @inner
-def penalise(work: Any) -> None:
-    """Find how hard the penalties pull at each hidden unit."""
-    hidden, W, rule = work.hidden, work.matrix, work.penalties
+def pull_to_target(hidden: Any, rule: Any) -> None:
+    """Find how hard a sparsity target pushes each hidden unit."""
+    for j in range(hidden.n):
+        now = hidden.data_mean[j]
+        old = now if np.isnan(rule.activity[j]) else rule.activity[j]
+        rule.activity[j] = rule.decay * old + (1 - rule.decay) * now
+        rule.push[j] = rule.strength * (rule.activity[j] - rule.target)
+        hidden.bias.gradient[j] -= rule.push[j]
+
+
+@inner
+def _adam(work: Any, parameter: Any, k: int, g: Any) -> Any:
+    """Adam's step for the parameters from k on, whose gradient is g."""
+    rule = work.optimizer
+    mean, square = _mix(load(parameter.memory, k), g, rule.beta1), _mix(load(parameter.square, k), g * g, rule.beta2)
+    store(parameter.memory, k, mean)
+    store(parameter.square, k, square)
+    return item(work.now, SCALE) * mean / (sqrt(square / item(work.now, SQUARE_ONE)) + rule.epsilon)
+
+
+@inlined
+def _strip_gradient(work: Any, left: int, room: Any) -> None:
+    """⟨v·h⟩ under the data minus under the model, for one strip. The rows between the two have weight 0."""
+    v, G, h, rows, origin = work.visible.states, room.gradient, room.means, work.counts[0], work.chains.origin
+    depth = origin + work.counts[1]
+    for start, stop, weight in ((0, rows, 1 / rows), (rows, origin, 0.0), (origin, depth, -1 / work.counts[1])):
+        for j in range(0, h.shape[1], lanes(h)):
+            factor, means = weight * load(work.hidden.kept, left + j), work.means
+            for r in range(start, stop):
+                store(h, (r, j), factor * load(means, (r, left + j)))
+    if work.data.binary:
+        binary_strip(room.bits, depth, h, 0, work.nothing, G, 0, 0)
+    else:
+        dense_strip(v, 1, v.shape[1], depth, h, 0, work.nothing, G, (np.int64(0), work.visible.n, np.int64(0)))
+
+
+@inner
+def _l1x_pull(rule: Any, W: np.ndarray, top: int, height: int, left: int, end: int) -> None:
+    for j in range(0, W.shape[1], lanes(W)):
+        norm = zero(W)
+        for i in range(top, top + height):
+            norm += abs(load(W, (i, j)))
+        store(rule.pull, left + j, norm)
+    for j in range(left, min(left + W.shape[1], end)):
+        rule.pull[j] = rule.l1 + rule.l1x * rule.pull[j] ** (rule.x - 1)
+
+
+@inner
+def update_strip(work: Any, strip: int, room: Any) -> None:
+    """Step one strip of W, and note what that does to the biases of a centered model."""
+    visible, hidden, rule, W, G = work.visible, work.hidden, work.penalties, work.matrix, room.gradient
+    width, height = W.shape[1], visible.states.shape[1]
+    top, left = strip * height, strip * width
+    _strip_gradient(work, left, room)
     if rule.l1x:
-        for j in range(0, hidden.n, lanes(W)):
-            store(rule.pull, j, zero(W))
-        for i in range(work.visible.n):
-            for j in range(0, hidden.n, lanes(W)):
-                store(rule.pull, j, load(rule.pull, j) + abs(load(W, (i, j))))
-        for j in range(hidden.n):
-            rule.pull[j] = rule.l1 + rule.l1x * rule.pull[j] ** (rule.x - 1)
-    if rule.has_target:
-        for j in range(hidden.n):
-            now = hidden.data_mean[j]
-            old = now if np.isnan(rule.activity[j]) else rule.activity[j]
-            rule.activity[j] = rule.decay * old + (1 - rule.decay) * now
-            rule.push[j] = rule.strength * (rule.activity[j] - rule.target)
-            hidden.bias.gradient[j] -= rule.push[j]
+        _l1x_pull(rule, W, top, visible.n, left, hidden.n)
 
-
-@inner
-def _adam(work: Any, parameter: Any, start: int, stop: int) -> None:
-    """Turn a stretch of the gradient into Adam's step."""
-    g, mean, square, rule = parameter.gradient, parameter.memory, parameter.square, work.optimizer
-    for k in range(start, stop, lanes(g)):
-        x = load(g, k)
-        store(mean, k, _mix(load(mean, k), x, rule.beta1))
-        store(square, k, _mix(load(square, k), x * x, rule.beta2))
-        root = sqrt(load(square, k) / work.now[SQUARE_ONE])
-        store(parameter.step, k, work.now[SCALE] * load(mean, k) / (root + rule.epsilon))
-
-
-@inner
-def update_weights(work: Any, block: int) -> None:
-    """Step one block of rows of W, and note what that does to the biases of a centered model."""
-    visible, hidden, weights, rule = work.visible, work.hidden, work.weights, work.penalties
-    W, G, step, v = work.matrix, work.gradient_matrix, weights.step, visible.states
-    start, stop, width = block * work.block, min((block + 1) * work.block, visible.n), W.shape[1]
-    depth = work.chains.origin + work.counts[1]
-    dense(v, np.int64(1), v.shape[1], depth, work.means, work.nothing, G, start, stop)
-
-    rate, momentum, decay, adam = work.now[RATE], work.now[MOMENTUM], rule.l2, work.optimizer.adam
-    centered, sparse, targeted = work.centered, rule.l1 or rule.l1x, rule.has_target
-    nu, hidden_gradient, shift = hidden.offset, hidden.bias.gradient, work.hidden_shifts
-    for j in range(0, width, lanes(W)):
-        store(shift, (block, j), zero(W))
-    for i in range(start, stop):
-        mu, visible_gradient, visible_mean = (
-            item(visible.offset, i),
-            item(visible.bias.gradient, i),
-            item(visible.data_mean, i),
-        )
-        for j in range(0, width, lanes(W)):
-            w, k = load(W, (i, j)), i * width + j
-            g = load(G, k) - decay * w
-            if sparse:
-                g -= sign(w) * load(rule.pull, j)
-            if targeted:
-                g -= visible_mean * load(rule.push, j)
-            if centered:
-                g -= mu * load(hidden_gradient, j) + visible_gradient * load(nu, j)
-            if adam:
-                store(G, k, g)
-            else:
-                store(step, k, rate * g + momentum * load(step, k))
-        if adam:
-            _adam(work, weights, i * width, (i + 1) * width)
+    rate, momentum, keep, decay = work.now[RATE], work.now[MOMENTUM], work.now[KEEP], rule.l2
+    adam, centered, penalised = work.optimizer.adam, work.centered, rule.l1 or rule.l1x or rule.has_target
+    mu, nu, visible_gradient, hidden_gradient = (
+        visible.offset,
+        hidden.offset,
+        visible.bias.gradient,
+        hidden.bias.gradient,
+    )
+    step, shift, pull, push, mean = work.weights.step, work.hidden_shifts, rule.pull, rule.push, visible.data_mean
+    for j in range(left, left + width, lanes(W)):
+        store(shift, j, zero(W))
+    for i in range(visible.n):
         moved = zero(W)
-        for j in range(0, width, lanes(W)):
-            change = load(step, i * width + j)
-            store(W, (i, j), load(W, (i, j)) + change)
+        for j in range(left, left + width, lanes(W)):
+            k = (top + i) * width + j - left
+            w = load(W, k)
+            g = load(G, k - top * width) - decay * w
+            if penalised:
+                g -= sign(w) * load(pull, j) + item(mean, i) * load(push, j)
+            if centered:
+                g -= item(mu, i) * load(hidden_gradient, j) + item(visible_gradient, i) * load(nu, j)
+            change = rate * g
+            if adam:
+                change = _adam(work, work.weights, k, g)
+            elif momentum:
+                change += momentum * load(step, k)
+            if keep:
+                store(step, k, change)
+            store(W, k, w + change)
             if centered:
                 moved += change * load(nu, j)
-                store(shift, (block, j), load(shift, (block, j)) + mu * change)
-        work.visible_shifts[0, i] = total(moved)
+                store(shift, j, load(shift, j) + item(mu, i) * change)
+        if centered:
+            work.visible_shifts[strip, i] = total(moved)
+    transpose_strip(W, strip, (height, hidden.states.shape[1]), work.chains.transposed)
 
 
 @inner
 def _step(work: Any, parameter: Any) -> None:
-    if work.optimizer.adam:
-        _adam(work, parameter, np.int64(0), len(parameter.value))
-        return
     for j in range(0, len(parameter.value), lanes(parameter.value)):
-        step = work.now[RATE] * load(parameter.gradient, j) + work.now[MOMENTUM] * load(parameter.memory, j)
-        store(parameter.memory, j, step)
+        if work.optimizer.adam:
+            step = _adam(work, parameter, j, load(parameter.gradient, j))
+        else:
+            step = work.now[RATE] * load(parameter.gradient, j) + work.now[MOMENTUM] * load(parameter.memory, j)
+            store(parameter.memory, j, step)
         store(parameter.step, j, step)
 
 

@@ -253,21 +253,23 @@ def total(context: Any, builder: Any, sig: Any, values: Any) -> Any:
     return builder.extract_element(x.value, _INT(0))
 
 
-@primitive(lambda array, index, target: types.none)
+@primitive(lambda array, index, target, target_index: types.none)
 def transpose_square(context: Any, builder: Any, sig: Any, values: Any) -> Any:
-    """transpose_square(array, (i, j), target): copy the square of vectors at (i, j), transposed, to (j, i)."""
+    """transpose_square(array, index, target, index): copy a square of vectors, transposed."""
     kind = context.get_value_type(Lanes(sig.args[0].dtype))
-    n, (i, j) = kind.count, cgutils.unpack_tuple(builder, values[1])
+    n = kind.count
 
-    def place(array: Any, row: Any, down: int, column: Any) -> Any:
-        index = cgutils.pack_array(builder, [builder.add(row, row.type(down)), column])
-        return address(context, builder, sig, [array, index], kind)
+    def place(array: Any, index: Any, down: int) -> Any:
+        row = builder.extract_value(index, 0)
+        return address(
+            context, builder, sig, [array, builder.insert_value(index, builder.add(row, row.type(down)), 0)], kind
+        )
 
-    rows = [Vector(builder, builder.load(place(values[0], i, k, j), align=1)) for k in range(n)]
+    rows = [Vector(builder, builder.load(place(values[0], values[1], k), align=1)) for k in range(n)]
     for bit in (2**power for power in range(n.bit_length() - 1)):  # swap this bit of the row and of the column
         low = [n + k - bit if k & bit else k for k in range(n)]
         high = [n + k if k & bit else k + bit for k in range(n)]
         rows = [rows[k & ~bit].shuffle(rows[k | bit], high if k & bit else low) for k in range(n)]
     for k, row in enumerate(rows):
-        builder.store(row.value, place(values[2], j, k, i), align=1)
+        builder.store(row.value, place(values[2], values[3], k), align=1)
     return context.get_dummy_value()

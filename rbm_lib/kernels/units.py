@@ -1,4 +1,4 @@
-"""Each unit type's mean and sampler, and the two loops that apply them to a layer's rows."""
+"""Each unit type's mean, sampler and cumulant, and the loops that apply them to a layer's rows."""
 
 import math
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from .compiling import inner
 from .random import uniform
-from .simd import Vector, first, formula, lanes, load, store, where, zero
+from .simd import Vector, first, formula, lanes, load, store, total, where, zero
 from .special import (
     at_least,
     below,
@@ -74,6 +74,28 @@ def noisy_relu_sample(I: Vector, u: Vector) -> Vector:
     return at_least(I - _deviation(I) * normal_quantile(u), 0.0)
 
 
+@formula
+def relu_cumulant(I: Vector) -> Vector:
+    """Up to a constant."""
+    slow, bell = normal_tail(I)
+    return where(I < 0.0, 0.0, I * I * 0.5) + log(where(I < 0.0, slow, 1.0 - slow * bell))
+
+
+@inner
+def cumulant_change(layer: Any, r: int, old: float, new: float) -> float:
+    """Γ(new·I) − Γ(old·I), summed over one row of inputs. Softmax sites are not covered."""
+    kind, inputs, change = layer.kind, layer.inputs, zero(layer.inputs)
+    for j in range(0, layer.n, lanes(inputs)):
+        I = load(inputs, (r, j))
+        if kind <= BINOMIAL:
+            change += layer.size * (softplus(new * I) - softplus(old * I))
+        elif kind == GAUSSIAN:
+            change += (new * new - old * old) / 2 * I * I * load(layer.variance, j)
+        else:
+            change += relu_cumulant(new * I) - relu_cumulant(old * I)
+    return total(change)
+
+
 @inner
 def _softmax(layer: Any, r: int, beta: float, out: np.ndarray) -> None:
     """One row's probabilities."""
@@ -86,6 +108,8 @@ def _softmax(layer: Any, r: int, beta: float, out: np.ndarray) -> None:
             out[r, j] = I[r, j] - top
     for j in range(0, layer.n, lanes(out)):
         store(out, (r, j), exp(beta * load(out, (r, j))))
+    for j in range(layer.n, out.shape[1]):
+        out[r, j] = 0  # the padding
     for site in range(0, layer.n, size):
         odds = 0.0
         for j in range(site, site + size):

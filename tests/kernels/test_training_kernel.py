@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -33,6 +34,8 @@ from rbm_lib import (
     exact_gradient,
     train,
 )  # fmt: skip
+from rbm_lib.fast_paths import training as fast_training
+from rbm_lib.kernels import threads
 
 BARS = datasets.bars_and_stripes(3)
 UNITS = {
@@ -174,3 +177,52 @@ def subclass(kind):
 )
 def test_what_no_kernel_knows_runs_on_arrays(hidden, settings):
     assert train(RBM.for_data(BARS, hidden), BARS, updates=2, **settings).path == "numpy arrays"
+
+
+def wide_data(density=None):
+    """Rows, and columns, on both sides of the density at which a binary product changes its method."""
+    rng = np.random.default_rng(2)
+    return rng.random((70, 101)) < (density or np.outer(np.linspace(0, 1, 70), np.linspace(0, 1, 101)))
+
+
+@pytest.mark.parametrize("sampler", [CD(2), PCD(chains=9), FPCD(), PT(3)], ids=repr)
+@pytest.mark.parametrize(
+    ("hidden", "settings"),
+    [
+        (Bernoulli(32), {}),
+        (Bernoulli(53), {"centering": "aa", "momentum": 0.5, "weight_decay": 0.01, "dropout": 0.2}),
+        (ReLU(41), {"centering": "dd", "penalties": [L1x(1e-3), SparsityTarget(0.1)]}),
+        (Softmax(12, 3), {"optimizer": Adam(epsilon=1e-4), "learning_rate": 0.003}),
+        (Bernoulli(17), {"centering": "d0"}),
+    ],
+    ids=repr,
+)
+def test_wide_models(sampler, hidden, settings):
+    data = wide_data()
+    compare(RBM.for_data(data, hidden, dtype=float), data, sampler=sampler, batch_size=30, **settings)
+
+
+@pytest.mark.parametrize("data", [wide_data(0.02), wide_data(0.98), wide_data() * 0.7], ids=["sparse", "dense", "grey"])
+def test_wide_models_on_any_data(data):
+    compare(RBM.for_data(data, Bernoulli(40), dtype=float), data, sampler=PCD(), batch_size=33)
+
+
+@pytest.mark.parametrize("hidden", [Bernoulli(70), Bernoulli(16), ReLU(40), NoisyReLU(40), Gaussian(9)], ids=repr)
+def test_float32_agrees_until_a_rounding_flips_a_draw(hidden):
+    data = wide_data()
+    start = RBM.for_data(data, hidden, dtype=np.float32)
+    compare(start, data, updates=3, tolerance=2e-5, sampler=PCD(), batch_size=30, centering="dd")
+
+
+@pytest.mark.parametrize("sampler", [CD(), FPCD(), PT(3)], ids=repr)
+def test_threads_change_nothing(sampler, monkeypatch):
+    data, runs = wide_data(), []
+    start = RBM.for_data(data, Bernoulli(70), dtype=np.float32)
+    monkeypatch.setattr(fast_training, "SHARE", 1)
+    for count in (1, 2, 3):
+        monkeypatch.setattr(threads, "available", lambda count=count: count)
+        runs.append(train(start, data, updates=30, sampler=sampler, batch_size=30, centering="dd", dropout=0.1))
+    with ThreadPoolExecutor(2) as pool:  # callers in other threads share the kernels' threads
+        runs += pool.map(lambda _: train(start, data, updates=30, **vars(runs[0].settings)), range(2))
+    for run in runs[1:]:
+        assert_same(run, runs[0], tolerance=0)
