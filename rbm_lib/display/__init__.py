@@ -5,7 +5,7 @@ Importing this package gives Matplotlib the course's style.
 
 from rbm_lib.display import plots, style
 from rbm_lib.display.canvas import figure
-from rbm_lib.display.controls import Choice, Slider, Subset, Toggle
+from rbm_lib.display.controls import Choice, Slider, Subset, Text, Toggle
 from rbm_lib.display.exercises import Answer, Exercise
 from rbm_lib.display.widgets import live
 
@@ -15,6 +15,7 @@ __all__ = [
     "Exercise",
     "Slider",
     "Subset",
+    "Text",
     "Toggle",
     "figure",
     "live",

@@ -130,3 +130,27 @@ class Subset(Control):
         for box in boxes:
             box.observe(ticked, "value")
         return ipw.HBox(boxes, layout={"flex_flow": "row wrap"})
+
+
+class Text(Control):
+    """A box to type in, which gives its text when the reader presses Enter or leaves it."""
+
+    def __init__(self, label: str, value: str = "", help: str = "") -> None:
+        if not isinstance(value, str):
+            raise TypeError(f"The control {label!r} cannot start at {value!r}: give it a str.")
+        super().__init__(label, [value], help)
+        self.start = value
+
+    def value(self, position: Any) -> Any:
+        return position
+
+    def name(self, position: Any) -> str:
+        return repr(position)
+
+    def extremes(self) -> list[Any]:
+        return ["", "<b>$x_{ λ</b>"]  # nothing, and text that breaks if it is taken for HTML or mathematics
+
+    def build(self, moved: Callable[[Any], None]) -> ipw.Widget:
+        box = ipw.Text(value=self.start, continuous_update=False, tooltip=self.label)
+        box.observe(lambda change: moved(change.new), "value")
+        return box

@@ -35,7 +35,7 @@ class Scene:
     ) -> None:
         for name, control in controls.items():
             if not isinstance(control, Control):
-                raise TypeError(f"{name}={control!r} is not a control: use Slider, Choice, Toggle or Subset.")
+                raise TypeError(f"{name}={control!r} is not a control: use Slider, Choice, Toggle, Subset or Text.")
         self.draw, self.canvas, self.controls, self.trail = draw, canvas, dict(controls), trail
         self.earlier: deque[tuple[Positions, list[Any]]] = deque(maxlen=len(TRAIL_OPACITY) + 1)
 
