@@ -1,0 +1,242 @@
+"""Collaborative filtering (Salakhutdinov, Mnih and Hinton 2007): one RBM for each user, all sharing their weights.
+
+Ratings are a sparse table of users × films, in which 0 means "not rated". A user's machine has a softmax site for each
+film that they rated, and no other. Pass the transposed table to get one RBM for each film.
+"""
+
+import difflib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .. import checks
+from ..backends.random import Stream
+from ..gradients import Gradient, contrast
+from ..model import RBM
+from ..optimizers import Adam
+from ..penalties import WeightPenalty
+from ..schedules import Linear
+from ..state import Run
+from ..training import train
+from ..units import Bernoulli, Softmax
+from . import files
+from .sparse_rows import SparseRows, as_names, as_sparse, cd_steps, row_numbers
+
+__all__ = ["Recommender", "fit", "load"]
+
+LEVELS = 5
+STARS = np.arange(1, LEVELS + 1, dtype=np.float32)
+SITE = Softmax(1, LEVELS)  # acts on arrays with one row for each rating
+IMAGINED = 10  # each film's biases are fitted as if it had this many more ratings, all typical
+CAUTION = 5.0  # the precision of the Gaussian prior on a user's generosity
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recommender:
+    """What `fit` returns. It holds nothing about any user: each prediction starts from the ratings that it is given."""
+
+    rbm: RBM  # the shared parameters, as the machine of someone who has rated every film
+    shares: np.ndarray  # (films, 5): how often each film gets each number of stars
+    names: np.ndarray
+    own_bias: bool
+
+    def generosity(self, known: Any) -> np.ndarray:
+        """Each user's g, which adds g·(stars − 3) to their visible biases. It is 0 without `own_bias`."""
+        return self._generosity(self._checked(known, "known"))
+
+    def hidden_mean(self, known: Any) -> np.ndarray:
+        """p(h = 1 | the user's ratings), for each user."""
+        return self.rbm.hidden.mean(self._hidden_input(self._checked(known, "known")))
+
+    def probabilities(self, known: Any, wanted: Any) -> np.ndarray:
+        """The exact chances of 1 to 5 stars, for each entry of `wanted` in row order. Only its places are read."""
+        known, wanted = self._checked(known, "known"), self._checked(wanted, "wanted")
+        if known.shape != wanted.shape:
+            raise ValueError(f"known is {known.shape} and wanted is {wanted.shape}. Give both the same rows.")
+        if overlap := known.multiply(wanted).nnz:
+            raise ValueError(
+                f"{overlap:,} of the ratings to predict are also among the known ones, so the machine would be shown "
+                "the answers. Take them out of known."
+            )
+        I, users, films = self._hidden_input(known), row_numbers(wanted), wanted.indices
+        scores = self._biases(self.rbm, wanted, self._generosity(known))
+        W = self.rbm.weights.reshape(len(self.names), LEVELS, -1)
+        for part in checks.blocks(wanted.nnz, W[0].size):  # −F of the user's machine with this one site added
+            scores[part] += self.rbm.hidden.cumulant(I[users[part], None] + W[films[part]]).sum(axis=-1)
+        return SITE.mean(scores)
+
+    def predict(self, known: Any, wanted: Any) -> csr_array:
+        """A table like `wanted` that holds the expected stars."""
+        table = self._checked(wanted, "wanted")
+        table.data = self.probabilities(known, table) @ STARS
+        return table
+
+    def rmse(self, known: Any, held_out: Any) -> float:
+        """The root mean squared error, in stars, of predicting `held_out` from `known`."""
+        truth = self._checked(held_out, "held_out")
+        if not truth.nnz:
+            raise ValueError("held_out has no ratings, so there is no error to measure. Hold some out.")
+        return float(np.sqrt(np.mean((self.predict(known, truth).data - truth.data) ** 2)))
+
+    def recommend(self, ratings: Mapping[str, float], count: int | None = 10) -> dict[str, float]:
+        """The `count` unrated films (None for all) with the most expected stars, for someone with {title: stars}."""
+        checks.instance("ratings", ratings, Mapping, '{"Fargo (1996)": 4.5}, or {} for a new user')
+        known, places = np.zeros(len(self.names)), {name: i for i, name in enumerate(self.names.tolist())}
+        for title, stars in ratings.items():
+            if title not in places:
+                close = [name for name in places if str(title).lower() in name.lower()]
+                close = close or difflib.get_close_matches(str(title), places)
+                fix = f"Did you mean {close[0]!r}?" if close else "Its films are listed in .names."
+                raise ValueError(f"The model has no film {title!r}. {fix}")
+            known[places[title]] = checks.number(f"The rating of {title!r}", stars, least=0.5)
+        expected = self.probabilities([known], [known == 0]) @ STARS
+        best = np.argsort(-expected, kind="stable")[: None if count is None else checks.whole_number("count", count)]
+        return dict(zip(self.names[known == 0][best].tolist(), expected[best].tolist(), strict=True))
+
+    def gradient(self, run: Run, batch: csr_array, random: Stream) -> Gradient:
+        """CD-k for `train`, at the run's parameters: the mean over the batch of each user's own machine's gradient."""
+        rbm = run.model
+        biases = self._biases(rbm, batch, self._generosity(batch)).astype(batch.dtype)
+        W = rbm.weights.reshape(batch.shape[1], LEVELS, -1)
+        rated = np.split(batch.indices, batch.indptr[1:-1])
+
+        v = _spread(batch, _encode(batch.data))
+        I = rbm.hidden_input(v)
+        positive = _statistics(v, rbm.hidden.mean(I))
+        for _ in range(cd_steps(run)):
+            h = rbm.hidden.draw(I, random)
+            pulls = [W[films].reshape(-1, len(state)) @ state for films, state in zip(rated, h, strict=True)]
+            v = _spread(batch, SITE.draw(biases + np.concatenate(pulls).reshape(-1, LEVELS), random))
+            I = rbm.hidden_input(v)
+        return contrast(positive, _statistics(v, rbm.hidden.mean(I)), {})
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an .npz file that `load` reads. A failed save leaves any old file whole."""
+        files.save(path, "ratings", {"rbm": self.rbm}, shares=self.shares, names=self.names, own_bias=self.own_bias)
+
+    def _checked(self, table: Any, name: str) -> csr_array:
+        return _as_ratings(table, name, len(self.names))
+
+    def _hidden_input(self, known: csr_array) -> np.ndarray:
+        return self.rbm.hidden_input(_spread(known, _encode(known.data)))
+
+    def _generosity(self, known: csr_array) -> np.ndarray:
+        """One Newton step from g = 0 on the likelihood of the user's ratings under `shares`, times g's prior."""
+        users, shares = row_numbers(known), self.shares[known.indices]
+        mean = shares @ STARS
+        surplus = np.bincount(users, np.maximum(known.data, 1) - mean, known.shape[0])
+        variance = np.bincount(users, shares @ STARS**2 - mean**2, known.shape[0])
+        return self.own_bias * surplus / (CAUTION + variance)
+
+    @staticmethod
+    def _biases(rbm: RBM, table: csr_array, generosity: np.ndarray) -> np.ndarray:
+        """The five visible biases at each entry of the table."""
+        own = generosity[row_numbers(table), None] * (STARS - 3)
+        return rbm.visible.bias.reshape(-1, LEVELS)[table.indices] + own
+
+    def __repr__(self) -> str:
+        return f"Recommender(columns={len(self.names)}, hidden={self.rbm.hidden.n}, own_bias={self.own_bias})"
+
+
+@dataclass(frozen=True)
+class OrdinalDecay(WeightPenalty):
+    """Decay of a site's five weights: `strength` on the part that is linear in the stars, `rough` on the rest."""
+
+    rough: float
+
+    def value(self, W: np.ndarray) -> np.ndarray:
+        return (W * self.gradient(W)).sum() / 2
+
+    def gradient(self, W: np.ndarray) -> np.ndarray:
+        onto_line = np.outer(STARS - 3, STARS - 3).astype(W.dtype) / 10
+        matrix = self.strength * onto_line + self.rough * (np.eye(LEVELS, dtype=W.dtype) - onto_line)
+        return (matrix @ W.reshape(-1, LEVELS, W.shape[1])).reshape(W.shape)
+
+
+def fit(
+    ratings: Any,
+    names: Any = None,
+    *,
+    hidden: int = 50,
+    decay: float = 2.0,
+    rough_decay: float = 20.0,
+    own_bias: bool = True,
+    learning_rate: float = 0.01,
+    epochs: int = 30,
+    batch_size: int = 100,
+    seed: int = 0,
+    **settings: Any,
+) -> Recommender:
+    """Train on a table of 0.5 to 5 stars, with one machine for each row. `names` are the columns'.
+
+    The decays act on the log-likelihood summed over the rows, so they weigh less as the data grows. Equal decays and
+    `own_bias=False` give the plain model. Adam's rate falls to 0 over the second half; `settings` go to `train`.
+    """
+    table = _as_ratings(ratings, "ratings")
+    if not table.nnz:
+        raise ValueError("ratings holds only zeros, which mean 'not rated'. Give it some ratings.")
+    (users, films), units = table.shape, Bernoulli(hidden)
+    checks.fits_in_memory(f"Training on {films:,} columns", 60 * films * LEVELS * hidden, "Use fewer hidden units.")
+    counts = _spread(table, _encode(table.data)).sum(axis=0).reshape(films, LEVELS)
+    typical = (counts.sum(axis=0) + 1) / (table.nnz + LEVELS)
+    shares = (counts + IMAGINED * typical) / (counts.sum(axis=1, keepdims=True) + IMAGINED)
+    W = np.random.default_rng(checks.whole_number("seed", seed, least=0)).normal(0, 0.01, (films, LEVELS, hidden))
+    W[~counts.any(axis=1)] = 0  # a film that nobody rated stays unconnected
+    start = RBM(W.reshape(-1, hidden), Softmax(films, LEVELS).replace({"bias": np.log(shares).ravel()}), units)
+    untrained = Recommender(start.astype(np.float32), shares, as_names(names, "names", films), bool(own_bias))
+
+    def gradient(run: Run, batch: csr_array, random: Stream) -> Gradient:
+        found, visible = untrained.gradient(run, batch, random), run.model.visible
+        imagined = typical - SITE.mean(visible.bias.reshape(films, LEVELS))
+        found.parameters["visible.bias"] += IMAGINED / users * (imagined * counts.any(axis=1)[:, None]).ravel()
+        return found
+
+    rows = SparseRows(table)
+    end = checks.whole_number("epochs", epochs) * rows.batches_per_epoch(checks.whole_number("batch_size", batch_size))
+    penalty = OrdinalDecay(checks.number("decay", decay) / users, checks.number("rough_decay", rough_decay) / users)
+    rate = Linear({end // 2: checks.number("learning_rate", learning_rate), end: 0})
+    settings["penalties"] = [penalty, *settings.get("penalties", ())]
+    settings = {"optimizer": Adam(), "learning_rate": rate, **settings}
+    run = train(untrained.rbm, rows, gradient=gradient, epochs=epochs, batch_size=batch_size, seed=seed, **settings)
+    return Recommender(run.model, shares, untrained.names, untrained.own_bias)
+
+
+def load(path: str | os.PathLike[str]) -> Recommender:
+    """Read a model that `Recommender.save` wrote."""
+    with files.opened(path, "ratings") as (machines, arrays):
+        rbm, shares = machines["rbm"], checks.as_table(arrays["shares"], "shares", LEVELS)
+        if shares.size != rbm.visible.n:
+            raise ValueError("shares does not match the weights")
+        return Recommender(rbm, shares, as_names(arrays["names"], "names", len(shares)), bool(arrays["own_bias"]))
+
+
+def _as_ratings(data: Any, name: str, width: int | None = None) -> csr_array:
+    table = as_sparse(data, name, width)
+    if table.nnz and not 0.5 <= table.data.min() <= table.data.max() <= LEVELS:
+        raise ValueError(
+            f"{name} runs from {table.data.min():g} to {table.data.max():g}, but stars run from 0.5 to 5. "
+            "Rescale the ratings, and see that no user rates a film twice: repeats are added up."
+        )
+    return table
+
+
+def _encode(stars: np.ndarray) -> np.ndarray:
+    """A row of five for each rating: one-hot, or split between two levels for half stars. 0.5 counts as 1."""
+    return np.maximum(0, 1 - abs(np.maximum(stars, 1)[:, None] - STARS))
+
+
+def _spread(table: csr_array, sites: np.ndarray) -> csr_array:
+    """The visible layers of the table's users, still sparse, with these states at the rated films."""
+    columns = LEVELS * table.indices[:, None].astype(np.int64) + np.arange(LEVELS)
+    shape = (table.shape[0], LEVELS * table.shape[1])
+    v = csr_array((sites.flatten(), columns.ravel(), LEVELS * table.indptr.astype(np.int64)), shape=shape)
+    v.eliminate_zeros()
+    return v
+
+
+def _statistics(v: csr_array, h: np.ndarray) -> dict[str, np.ndarray]:
+    return {"weights": v.T @ (h / len(h)), "visible.bias": v.sum(axis=0) / len(h), "hidden.bias": h.mean(axis=0)}
