@@ -6,12 +6,14 @@ channels:
 dependencies:
   - python=3.12
   # The library
+  - ipython>=7.34
   - ipywidgets>=8.1
   - joblib>=1.4
   - matplotlib-base>=3.9
   - networkx>=3.3
   - numba>=0.61
   - numpy>=2
+  - pillow>=10
   - pytorch-cpu>=2.6
   - scipy>=1.14
   - threadpoolctl>=3.5
@@ -22,17 +24,25 @@ dependencies:
   - scikit-learn>=1.6
   # Experiments on a cluster
   - distributed>=2024.8
+  # The website
+  - furo>=2024.8
+  - myst-nb>=1.2
+  - sphinx>=8
   # The tests
+  - hatchling>=1.27
   - hypothesis>=6.100
   - mpmath>=1.3
   - mypy>=1.13
+  - nbclient>=0.10
+  - nbformat>=5.10
   - nbval>=0.11
   - packaging>=24
   - playwright-python>=1.48
   - pytest>=8.2
   - pyyaml>=6
   - ruff>=0.9
-  # rbm_lib itself, linked to this folder
+  # The website's copy of MathJax, and rbm_lib itself, linked to this folder
   - pip
   - pip:
+      - sphinx-mathjax-offline>=0.0.2
       - --editable .

@@ -144,7 +144,8 @@ def set_up(cuda: bool) -> None:
         # As a constraint the lock pins whatever is needed and adds nothing, so its CUDA libraries stay out of a CPU
         # install. The paths are relative because pip misreads some characters in absolute ones.
         if not (
-            install_torch(cuda) and pip_install("--constraint", LOCK.name, "--editable", ".[torch,course,dask,test]")
+            install_torch(cuda)
+            and pip_install("--constraint", LOCK.name, "--editable", ".[torch,course,dask,site,test]")
         ):
             sys.exit(
                 "The install failed; pip's reason is above. Check the network and the free disk space, then run this "

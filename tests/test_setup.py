@@ -45,9 +45,10 @@ def test_the_lock_pins_each_dependency_once_and_within_its_range(platform, pytho
 def test_the_conda_environment_states_the_same_ranges():
     environment = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))
     *packages, pip_section = environment["dependencies"]
+    *from_pypi, itself = pip_section["pip"]
     expected = [f"{CONDA_NAMES.get(declared.name, declared.name)}{declared.specifier}" for declared in DECLARED]
-    assert sorted(packages) == sorted([*expected, "python=3.12", "pip"])
-    assert pip_section == {"pip": ["--editable ."]}
+    assert sorted(packages + from_pypi) == sorted([*expected, "python=3.12", "pip"])
+    assert from_pypi == ["sphinx-mathjax-offline>=0.0.2"] and itself == "--editable ."
     assert environment["channels"] == ["conda-forge", "nodefaults"]
 
 
