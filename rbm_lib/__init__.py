@@ -5,6 +5,9 @@
 >>> run.model.log_likelihood(data)
 """
 
+import importlib
+from typing import Any
+
 from . import datasets
 from .annealing import Estimate, ais, reverse_ais
 from .gradients import exact_gradient
@@ -15,12 +18,18 @@ from .samplers import CD, FPCD, PCD, PT
 from .schedules import Geometric, Linear, Steps
 from .state import Run
 from .training import DivergenceError, train
-from .units import Bernoulli, Binomial, Gaussian, Joined, NoisyReLU, ReLU, Softmax, Units
+from .units import Bernoulli, Binomial, DoubleReLU, Gaussian, Joined, NoisyReLU, ReLU, Softmax, Units
 
 __version__ = "0.1.0"
 
 __all__ = [
-    "CD", "FPCD", "L1", "L2", "PCD", "PT", "RBM", "SGD", "Adam", "Bernoulli", "Binomial", "DivergenceError", "Estimate",
-    "Gaussian", "Geometric", "Joined", "L1x", "Linear", "NoisyReLU", "ReLU", "Run", "Softmax", "SparsityTarget",
-    "Steps", "Units", "ais", "datasets", "exact_gradient", "load", "reverse_ais", "train",
+    "CD", "FPCD", "L1", "L2", "PCD", "PT", "RBM", "SGD", "Adam", "Bernoulli", "Binomial", "DivergenceError",
+    "DoubleReLU", "Estimate", "Gaussian", "Geometric", "Joined", "L1x", "Linear", "NoisyReLU", "ReLU", "Run", "Softmax",
+    "SparsityTarget", "Steps", "Units", "ais", "datasets", "exact_gradient", "load", "reverse_ais", "train",
 ]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name == "RBMTransformer":  # it needs scikit-learn, which is optional and slow to import
+        return importlib.import_module(".applications.estimator", __name__).RBMTransformer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

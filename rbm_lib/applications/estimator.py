@@ -1,0 +1,241 @@
+"""An RBM as a scikit-learn transformer, and scikit-learn's RBM as one of ours. See docs/scikit-learn.md."""
+
+import dataclasses
+import warnings
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any, Self
+
+import numpy as np
+
+from .. import checks, likelihood, progress
+from ..annealing import ais
+from ..backends.random import Purpose, Stream
+from ..inputs import check_rows
+from ..model import RBM
+from ..samplers import PCD, Sampler
+from ..sampling import gibbs_step
+from ..state import Run
+from ..training import train
+from ..units import Bernoulli, Units
+
+try:
+    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+    from sklearn.neural_network import BernoulliRBM
+    from sklearn.utils import check_random_state
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError('RBMTransformer needs scikit-learn. Run: pip install "scikit-learn>=1.6"') from error
+
+EXACT_STATES = 2**20
+"""ln Z is summed exactly if one layer has at most this many states, and otherwise estimated by AIS."""
+
+BASE_ROWS = 500
+"""AIS starts from a model without weights, fitted to this many reconstructions of training rows."""
+
+
+def from_sklearn(fitted: BernoulliRBM) -> RBM:
+    """A fitted `sklearn.neural_network.BernoulliRBM` as an `RBM`, which can be sampled, measured and trained on."""
+    checks.instance("The argument", fitted, BernoulliRBM, "BernoulliRBM().fit(X)")
+    check_is_fitted(fitted, "components_")
+    return RBM.from_arrays(fitted.components_.T, fitted.intercept_visible_, fitted.intercept_hidden_)
+
+
+class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Stands in for scikit-learn's `BernoulliRBM`, whose six parameters come first and have the same defaults.
+
+    Args:
+        n_components: The number of hidden units.
+        learning_rate: A number, a schedule, or None for a rate that suits the unit types.
+        batch_size: Rows per update, and the number of persistent chains.
+        n_iter: Passes over the data.
+        verbose: Whether a long fit shows a progress bar.
+        random_state: A seed, a `RandomState` or None.
+        sampler: Such as `CD(10)` or `PT()`. None is `PCD(1)`.
+        centering: "00", "d0", "dd" or "aa".
+        weight_decay: As in `train`.
+        momentum: As in `train`.
+        visible: A unit type such as `Gaussian`, or a whole layer such as `Joined([...])`. None is binary units that
+            take any numbers, with a warning: clipped to [0, 1] for training, and binarised for a score.
+        hidden: A unit type, or a layer of `n_components` units. None is `Bernoulli`.
+        ais_steps: The length of the annealing run, for scoring a model that is too large for the exact ln Z.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 256,
+        *,
+        learning_rate: Any = 0.1,
+        batch_size: int = 10,
+        n_iter: int = 10,
+        verbose: int = 0,
+        random_state: Any = None,
+        sampler: Sampler | None = None,
+        centering: str = "00",
+        weight_decay: float = 0.0,
+        momentum: Any = 0.0,
+        visible: Units | Callable[[int], Units] | None = None,
+        hidden: Units | Callable[[int], Units] | None = None,
+        ais_steps: int = 10_000,
+    ) -> None:
+        self.n_components = n_components
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.n_iter = n_iter
+        self.verbose = verbose
+        self.random_state = random_state
+        self.sampler = sampler
+        self.centering = centering
+        self.weight_decay = weight_decay
+        self.momentum = momentum
+        self.visible = visible
+        self.hidden = hidden
+        self.ais_steps = ais_steps
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Train a new model for `n_iter` passes over the rows of X."""
+        rows = self._training_rows(X, reset=True)
+        epochs = checks.whole_number("n_iter", self.n_iter, least=0)
+        return self._train(self._start(rows), rows, epochs=epochs, batch_size=self.batch_size)
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Make one update, with all of X as the batch."""
+        fitted = hasattr(self, "run_")
+        rows = self._training_rows(X, reset=not fitted)
+        if fitted:
+            return self._train(self.run_, rows, updates=1, batch_size=len(rows))
+        start = self._start(rows)
+        blank = _layer("visible", self.visible, rows.shape[1])  # one batch is too little to fit the visible units to
+        start = RBM(start.weights, blank, start.hidden).astype(rows.dtype)
+        return self._train(start, rows, updates=1, batch_size=len(rows))
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The mean of the hidden units, given each row."""
+        v = self._validated(X)
+        return self.model_.hidden.mean(self.model_.hidden_input(v))
+
+    def gibbs(self, v: Any) -> np.ndarray:
+        """The visible states one Gibbs step on from each row."""
+        v = self._validated(v)
+        after = gibbs_step(self.model_, self.model_.hidden_input(v), self._stream())
+        return after.astype(bool) if self.visible is None else after
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """ln p(v) for each row, in nats. `BernoulliRBM` gives a random pseudo-likelihood here."""
+        rows = checks.as_table(self._validated(X), "X")
+        if self.visible is None and not np.isin(rows, (0, 1)).all():
+            warnings.warn("Only 0 and 1 have a likelihood, so this is the score of `X >= 0.5`.", stacklevel=2)
+            rows = rows >= 0.5
+        rows = check_rows(self.model_.visible, rows, "X", states=True)
+        return likelihood.log_weights(self.model_.astype(np.float64), rows) - self.log_z()
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean log-likelihood per row, in nats. A grid search maximises it by default."""
+        return float(self.score_samples(X).mean())
+
+    def log_z(self) -> float:
+        """ln Z, exact or by AIS. It is worked out when first needed, and kept until the next fit."""
+        check_is_fitted(self, "run_")
+        model, steps = self.model_, checks.whole_number("ais_steps", self.ais_steps)
+        if steps not in self._log_z:
+            with self._reporting():
+                if min(model.visible.count_states(), model.hidden.count_states()) <= EXACT_STATES:
+                    self._log_z[steps] = model.log_z()
+                else:
+                    self._log_z[steps] = ais(model, self._base_rows, steps=steps, seed=self.run_.settings.seed).log_z
+        return self._log_z[steps]
+
+    @property
+    def model_(self) -> RBM:
+        """The fitted `RBM`."""
+        return self.run_.model
+
+    @property
+    def components_(self) -> np.ndarray:
+        """The weights, (hidden, visible)."""
+        return self.model_.weights.T
+
+    @property
+    def intercept_visible_(self) -> np.ndarray:
+        """The visible biases."""
+        return self.model_.visible.bias
+
+    @property
+    def intercept_hidden_(self) -> np.ndarray:
+        """The hidden biases."""
+        return self.model_.hidden.bias
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.model_.hidden.n
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _validated(self, X: Any, reset: bool = False) -> Any:
+        if not reset:
+            check_is_fitted(self, "run_")
+        return validate_data(self, X, accept_sparse="csr", dtype=(np.float64, np.float32), reset=reset)
+
+    def _training_rows(self, X: Any, reset: bool) -> np.ndarray:
+        rows = checks.as_table(self._validated(X, reset), "X")
+        low, high = rows.min(), rows.max()
+        if self.visible is not None or 0 <= low <= high <= 1:
+            return rows
+        if low < -1e-6 or high > 1 + 1e-6:  # a scaler's rounding is not worth a warning
+            advice = "Put a MinMaxScaler first, or a StandardScaler with visible=Gaussian."
+            warnings.warn(f"X runs from {low:g} to {high:g}, and is clipped to [0, 1]. {advice}", stacklevel=3)
+        return rows.clip(0, 1)
+
+    def _start(self, rows: np.ndarray) -> RBM:
+        self.random_state_ = check_random_state(self.random_state)
+        hidden = _layer("hidden", self.hidden, checks.whole_number("n_components", self.n_components))
+        visible = _layer("visible", self.visible, rows.shape[1])
+        return RBM.for_data(rows, hidden, visible, seed=self._seed(), centered=self.centering != "00", dtype=rows.dtype)
+
+    def _train(self, start: RBM | Run, rows: np.ndarray, **settings: Any) -> Self:
+        sampler: Any = PCD() if self.sampler is None else self.sampler
+        checks.instance("sampler", sampler, Sampler, "PCD(k=1)")
+        if getattr(sampler, "chains", 0) is None:  # a fixed number of chains outlives a change in the batch's size
+            sampler = dataclasses.replace(sampler, chains=checks.whole_number("batch_size", self.batch_size))
+        settings |= {name: getattr(self, name) for name in ("centering", "weight_decay", "momentum")}
+        if self.learning_rate is not None:
+            settings["learning_rate"] = self.learning_rate
+        if isinstance(start, RBM):
+            settings["seed"] = self._seed()
+        with self._reporting():
+            run = train(start, rows, sampler=sampler, likelihood=False, **settings)
+
+        model, random = run.model, self._stream()
+        some = rows[self.random_state_.permutation(len(rows))[:BASE_ROWS]].astype(model.weights.dtype)
+        rebuilt = gibbs_step(model, model.hidden_input(some), random)
+        earlier = rebuilt[:0] if isinstance(start, RBM) else self._base_rows
+        self._base_rows: np.ndarray = np.concatenate([rebuilt, earlier])[:BASE_ROWS]
+        self._log_z: dict[int, float] = {}
+        self.run_: Run = run.replace(history={})  # or partial_fit would lengthen it for ever
+        I = sampler.read(run.chains)[1] if run.chains else model.hidden_input(rebuilt[: self.batch_size])
+        self.h_samples_ = model.hidden.draw(I, random)
+        if run.interrupted:
+            raise KeyboardInterrupt  # the work so far is kept, but a grid search must stop
+        return self
+
+    def _seed(self) -> int:
+        return int(self.random_state_.randint(2**31 - 1))
+
+    def _stream(self) -> Stream:
+        return Stream(self._seed(), Purpose.SAMPLE)
+
+    def _reporting(self) -> Any:
+        return nullcontext() if self.verbose else progress.on_notice(lambda text: None)
+
+
+def _layer(name: str, given: Any, n: int) -> Units:
+    layer = Bernoulli(n) if given is None else given(n) if callable(given) else given
+    checks.instance(name, layer, Units, "Gaussian, or a layer such as Binomial(64, trials=16)")
+    if layer.n != n:
+        source = "n_components is" if name == "hidden" else "the number of columns in X is"
+        raise ValueError(f"{name} has {layer.n} units, but {source} {n}. Make the two agree.")
+    return layer
