@@ -4,9 +4,10 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from . import __version__, checks
+from . import __version__, checks, lab
 from .backends import BACKENDS
 
 
@@ -14,6 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="rbm", description="A course on restricted Boltzmann machines.")
     parser.add_argument("--version", action="version", version=f"rbm_lib {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    _add_lab(commands)
     _add_reproduce(commands)
     _add_scorecard(commands)
     options = parser.parse_args(arguments)
@@ -26,6 +28,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("rbm: interrupted. The same command goes on from the last finished run.", file=sys.stderr)
         return 130
     return 0
+
+
+def _add_lab(commands: Any) -> None:
+    about = "Copy the notebooks to a folder and open them in JupyterLab. Files that are already there are kept."
+    parser = commands.add_parser("lab", help="copy the notebooks out and open them", description=about)
+    parser.set_defaults(command=_lab)
+    add = parser.add_argument
+    add("folder", nargs="?", default="rbm-course", metavar="DIR", help="where they go (default: ./rbm-course)")
+    add("--student", action="store_true", help="leave the solutions out")
+    add("--copy-only", action="store_true", help="do not start JupyterLab")
+    add("--port", type=int, help="JupyterLab's port")
+    for flag, text in {"--no-browser": "only print the address", "--allow-root": "let JupyterLab run as root"}.items():
+        add(flag, dest="flags", action="append_const", const=flag, default=[], help=text)
+
+
+def _lab(options: argparse.Namespace) -> None:
+    folder = Path(options.folder).expanduser().resolve()
+    print(lab.report(folder, lab.copy_course(folder, options.student)))
+    if not options.copy_only:
+        lab.open_lab(folder, options.flags + ([] if options.port is None else [f"--port={options.port}"]))
 
 
 def _add_reproduce(commands: Any) -> None:
