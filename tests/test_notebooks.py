@@ -36,6 +36,11 @@ def test_a_notebook_is_stored_whole_small_and_clean(path):
         assert any(INVITATION in o.get("data", {}).get("text/plain", "") for o in outputs(notebook))
 
 
+def test_the_first_cell_says_how_to_install(path):
+    first = nbformat.read(path, as_version=4).cells[0]
+    assert first.source.endswith(refresh.INSTALL_NOTE), "run tools/refresh.py --no-run"
+
+
 def test_solutions_are_folded_and_verified(path):
     for cell in nbformat.read(path, as_version=4).cells:
         tags = set(cell.metadata.get("tags", []))
@@ -65,8 +70,22 @@ def write(path, *sources):
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources]), path)
 
 
-def run_refresh(path):
-    return subprocess.run([sys.executable, refresh.__file__, path], capture_output=True, text=True, errors="replace")
+def run_refresh(*arguments):
+    command = [sys.executable, refresh.__file__, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, errors="replace")
+
+
+def test_the_install_note_is_added_once_and_without_running(tmp_path):
+    path, notebook = tmp_path / "a.ipynb", nbformat.read(NOTEBOOKS[0], as_version=4)
+    notebook.cells[0].source = f"# Title\n\n{refresh.NOTE_LEAD} An older wording.\n\nMore."
+    notebook.cells.append(nbformat.v4.new_code_cell("1 / 0"))
+    nbformat.write(notebook, path)
+    assert run_refresh("--no-run", path).returncode == 0
+    once, after = path.read_bytes(), nbformat.read(path, as_version=4)
+    assert after.cells[0].source == f"# Title\n\nMore.\n\n{refresh.INSTALL_NOTE}"
+    assert outputs(after) == outputs(notebook) != []
+    assert run_refresh("--no-run", path).returncode == 0
+    assert path.read_bytes() == once
 
 
 def test_refreshing_twice_gives_the_same_bytes(tmp_path):

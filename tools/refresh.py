@@ -1,7 +1,7 @@
 """Run notebooks and store their outputs: python tools/refresh.py [NOTEBOOK ...]
 
 With no argument, all of them. An unchanged notebook comes out the same on the same machine, and
-one that fails is left as it was.
+one that fails is left as it was. With --no-run, the stored outputs stay, and only the rest is tidied.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import base64
 import hashlib
 import io
 import os
+import re
 import runpy
 import sys
 from collections import Counter
@@ -26,6 +27,11 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+NOTE_LEAD = "*No `rbm_lib` yet, as on Colab?*"
+INSTALL_NOTE = (
+    f'{NOTE_LEAD} Upload or clone the course\'s repository, run `%pip install "./FOLDER[course]"` with the name of '
+    "its folder, and restart the kernel."
+)
 
 strip_widgets = runpy.run_path(str(ROOT / "jupyter_server_config.py"))["strip_widgets"]
 
@@ -68,14 +74,26 @@ def execute(notebook: Any, epilogue: str = "") -> tuple[float, str]:
 
 def shrink(png: str) -> str:
     """The same picture in 256 colours, at about a third of the size."""
-    image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+    image = Image.open(io.BytesIO(base64.b64decode(png)))
+    if image.mode == "P":
+        return png
     file = io.BytesIO()
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
+    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
     return base64.b64encode(file.getvalue()).decode()
 
 
+def add_install_note(notebook: Any) -> None:
+    """End the first cell with the note on installing, in place of any earlier one."""
+    if not notebook.cells or notebook.cells[0].cell_type != "markdown":
+        notebook.cells.insert(0, nbformat.v4.new_markdown_cell())
+    first = notebook.cells[0]
+    rest = re.sub(rf"^{re.escape(NOTE_LEAD)}.*\n*", "", first.source, flags=re.MULTILINE)
+    first.source = f"{rest.rstrip()}\n\n{INSTALL_NOTE}".lstrip()
+
+
 def tidy(notebook: Any) -> None:
-    """Leave only what follows from the source, and fold solutions away."""
+    """Leave only what follows from the source, fold solutions away, and say how to install."""
+    add_install_note(notebook)
     strip_widgets({"type": "notebook", "content": notebook})
     notebook.metadata = nbformat.from_dict(METADATA)
     notebook.nbformat_minor = 5
@@ -102,14 +120,16 @@ def save(notebook: Any, path: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path)
-    paths = parser.parse_args().notebooks or sorted((ROOT / "notebooks").glob("*.ipynb"))
+    parser.add_argument("--no-run", action="store_true", help="keep the stored outputs")
+    options = parser.parse_args()
+    paths = options.notebooks or sorted((ROOT / "notebooks").glob("*.ipynb"))
     if missing := [str(path) for path in paths if not path.is_file()]:
         parser.error(f"no such notebook: {', '.join(missing)}")
     failed = False
     for path in paths:
         notebook = nbformat.read(path, as_version=4)
         try:
-            seconds, _ = execute(notebook)
+            seconds = 0.0 if options.no_run else execute(notebook)[0]
         except CellExecutionError as error:
             print(f"{path.name} failed, and is unchanged.\n{error}", file=sys.stderr)
             failed = True
