@@ -51,6 +51,20 @@ class Line:
         return low, high
 
 
+class Kinked:
+    """All real numbers, under a potential with a kink at zero: each side has a rule of its own."""
+
+    width = 1
+
+    def __init__(self, potential):
+        self.potential = potential
+
+    def grid(self, I=None):
+        above, own_above = Line(self.potential, low=0).grid(I)
+        below, own_below = Line(lambda x: self.potential(-x), low=0).grid(None if I is None else -I)
+        return np.vstack([-below, above]), np.concatenate([own_below, own_above])
+
+
 def log_sum(x, axis=None):
     top = x.max(axis=axis, keepdims=True)
     return (top + np.log(np.exp(x - top).sum(axis=axis, keepdims=True))).squeeze(axis)

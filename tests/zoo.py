@@ -6,9 +6,24 @@ from functools import cache
 
 import numpy as np
 import pytest
-from oracles import Exact, Finite, Line, conditional, layer_grid
+from oracles import Exact, Finite, Kinked, Line, conditional, layer_grid
 
-from rbm_lib import CD, FPCD, PCD, PT, RBM, Bernoulli, Binomial, Gaussian, Joined, NoisyReLU, ReLU, Softmax, Units
+from rbm_lib import (
+    CD,
+    FPCD,
+    PCD,
+    PT,
+    RBM,
+    Bernoulli,
+    Binomial,
+    DoubleReLU,
+    Gaussian,
+    Joined,
+    NoisyReLU,
+    ReLU,
+    Softmax,
+    Units,
+)
 from rbm_lib.backends import cast, namespace
 from rbm_lib.backends.special import sigmoid, softplus
 
@@ -35,6 +50,10 @@ def normal(variance):
     return Line(lambda x: x**2 / (2 * variance))
 
 
+def double_relu(threshold, asymmetry):
+    return Kinked(lambda x: np.exp(asymmetry * np.sign(x)) * x**2 / 2 + threshold * abs(x))
+
+
 BIT, SITE, HALF_NORMAL = Finite([0, 1]), Finite(np.eye(3)), Line(lambda x: x**2 / 2, low=0)
 
 # name: (a small layer, the law of each of its units or sites)
@@ -46,6 +65,7 @@ KINDS = {
     "learned": (Gaussian(1, variance=1.3, learn_variance=True), [normal(1.3)]),
     "relu": (ReLU(2), [HALF_NORMAL] * 2),
     "noisy": (NoisyReLU(2), [HALF_NORMAL] * 2),
+    "double": (DoubleReLU(2, [0.8, -0.5], [-0.3, 0.2]), [double_relu(0.8, -0.3), double_relu(-0.5, 0.2)]),
     "joined": (Joined([Bernoulli(1), Gaussian(1, 0.8, True), Softmax(1, 3)]), [BIT, normal(0.8), SITE]),
     "table": (Joined([Softmax(1, 3), Binomial(1, 2)]), [SITE, Finite(range(3), [1, 2, 1])]),
     "spin": (Spin(2), [Finite([-1, 1])] * 2),

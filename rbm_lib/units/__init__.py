@@ -3,6 +3,7 @@
 from .base import Units
 from .continuous import Gaussian, NoisyReLU, ReLU
 from .discrete import Bernoulli, Binomial, Softmax
+from .double_relu import DoubleReLU
 from .joined import Joined
 
-__all__ = ["Bernoulli", "Binomial", "Gaussian", "Joined", "NoisyReLU", "ReLU", "Softmax", "Units"]
+__all__ = ["Bernoulli", "Binomial", "DoubleReLU", "Gaussian", "Joined", "NoisyReLU", "ReLU", "Softmax", "Units"]
