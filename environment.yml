@@ -7,6 +7,7 @@ dependencies:
   - python=3.12
   # The library
   - ipython>=7.34
+  - biopython>=1.85
   - ipywidgets>=8.1
   - joblib>=1.4
   - matplotlib-base>=3.9

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 __all__ = [
     "Digits",
+    "Family",
     "Films",
     "Patches",
     "Posts",
@@ -27,6 +28,7 @@ __all__ = [
     "newsgroups",
     "photo_patches",
     "photos",
+    "protein_family",
     "shifting_bar",
 ]
 
@@ -91,6 +93,20 @@ class Posts:
 
     def __repr__(self) -> str:
         return f"Posts(train={self.train.shape}, test={self.test.shape})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Family:
+    """Distinct aligned protein sequences, and a structure of the first. ``letters`` index "ACDEFGHIKLMNPQRSTVWY-"."""
+
+    letters: np.ndarray  # (sequences, sites)
+    names: np.ndarray
+    labels: np.ndarray  # each protease's kind, such as "trypsin" or "other"; empty for DHFR
+    residues: np.ndarray  # each site's number in the structure, as text
+    distances: np.ndarray  # (sites, sites), in ångströms between the nearest heavy atoms
+
+    def __repr__(self) -> str:
+        return f"Family(letters={self.letters.shape})"
 
 
 def bars_and_stripes(side: int) -> np.ndarray:
@@ -241,6 +257,14 @@ def newsgroups() -> Posts:
         counts, columns, starts = _read("newsgroups", f"{part}_counts", f"{part}_words", f"{part}_starts")
         tables.append(csr_array((counts.astype(np.int32), columns, starts), shape=(len(starts) - 1, len(words))))
     return Posts(tables[0], tables[1], labels[0].astype(np.int64), labels[1].astype(np.int64), words, groups)
+
+
+def protein_family(name: Literal["dhfr", "proteases"]) -> Family:
+    """Dihydrofolate reductase, with 158 sites, or the S1A serine proteases, with 223."""
+    if name not in ("dhfr", "proteases"):
+        raise ValueError(f'name must be "dhfr" or "proteases", not {name!r}.')
+    keys = (f"{name}_{key}" for key in ("letters", "names", "labels", "residues", "distances"))
+    return Family(*(x.astype(str) if x.dtype.kind == "S" else x for x in _read("proteins", *keys)))
 
 
 def _read(name: str, *keys: str) -> list[np.ndarray]:
