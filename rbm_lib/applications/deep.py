@@ -1,0 +1,206 @@
+"""A deep Boltzmann machine with binary layers v, h and z (Salakhutdinov and Hinton 2009; Montavon and Müller 2012).
+
+E(v, h, z) = −b·v − c·h − a·z − vᵀWh − zᵀVh.
+
+That is an RBM whose "visible" layer joins v and the top layer z. So ln Z, the samplers and centering are the RBM's.
+Only the positive phase is new: the data does not give z, which mean field infers.
+"""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..backends import Array, namespace
+from ..backends.random import Stream
+from ..backends.special import logsumexp, sigmoid, softplus
+from ..data import Dataset, Table, moments
+from ..gradients import Gradient, contrast, statistics
+from ..inputs import check_rows
+from ..model import RBM
+from ..samplers import PCD
+from ..state import Run
+from ..training import train
+from ..units import Bernoulli, Joined, Units
+from . import files
+
+KIND = "deep Boltzmann machine"
+MAX_TOP = 16
+"""The exact likelihood sums over the top layer for every row, so it takes at most this many top units."""
+
+
+@dataclass(frozen=True, eq=False)
+class DBM:
+    """Build one with `for_data` or `from_arrays`, or as `DBM(run.model)` after `fit`."""
+
+    rbm: RBM  # v and z side by side in its visible layer; its weights are W above V
+
+    def __post_init__(self) -> None:
+        checks.instance("rbm", self.rbm, RBM, "run.model")
+        layers = [*getattr(self.rbm.visible, "parts", ()), self.rbm.hidden]
+        if [layer.values for layer in layers] != [(0, 1)] * 3 or any(x.count_states() != 2**x.n for x in layers):
+            raise ValueError(f"{self.rbm!r} is not three binary layers. Make one with DBM.for_data or DBM.from_arrays.")
+
+    @classmethod
+    def from_arrays(cls, W: Any, V: Any, b: Any, c: Any, a: Any) -> "DBM":
+        """W is (visible, hidden) and V is (top, hidden). b, c and a are the biases, from the bottom up."""
+        W, V = checks.as_table(W, "W"), checks.as_table(V, "V")
+        if V.shape[1] != W.shape[1] or np.shape(b) != (len(W),) or np.shape(a) != (len(V),):
+            raise ValueError(
+                f"W {W.shape}, V {V.shape}, b {np.shape(b)} and a {np.shape(a)} do not fit together. "
+                "W is (visible, hidden), V is (top, hidden), and b and a have one entry for each of their rows."
+            )
+        outer = Joined([Bernoulli(len(W)), Bernoulli(len(V))])
+        return cls(RBM.from_arrays(np.vstack([W, V]), np.concatenate([b, a]), c, outer))
+
+    @classmethod
+    def for_data(
+        cls, data: Any, hidden: int, top: int, *, bias: float = 0, scale: float = 0.01, seed: int = 0
+    ) -> "DBM":
+        """A start: normal weights of deviation `scale`, b fitted to the data, and `bias` in both hidden layers."""
+        table = checks.as_table(data)
+        bottom = Bernoulli(table.shape[1]).fit(*moments(check_rows(Bernoulli(table.shape[1]), table)))
+        hidden, top = checks.whole_number("hidden", hidden), checks.whole_number("top", top)
+        bias, scale = checks.number("bias", bias, least=-100, below=100), checks.number("scale", scale)
+        checks.fits_in_memory("This machine", 32 * (bottom.n + top) * hidden, "Use fewer units.")
+        rng = np.random.default_rng(checks.whole_number("seed", seed, least=0))
+        W, V = (rng.normal(0, scale, (rows, hidden)) for rows in (bottom.n, top))
+        model = cls.from_arrays(W, V, bottom.bias, np.full(hidden, bias), np.full(top, bias))
+        return cls(model.rbm.astype(np.float32 if table.dtype == np.float32 else np.float64))
+
+    @property
+    def layers(self) -> tuple[Units, Units, Units]:
+        """v, h and z, each with its bias."""
+        bottom, top = self.rbm.visible.parts  # type: ignore[attr-defined]
+        return bottom, self.rbm.hidden, top
+
+    @property
+    def weights(self) -> tuple[np.ndarray, np.ndarray]:
+        """W and V."""
+        m = self.layers[0].n
+        return self.rbm.weights[:m], self.rbm.weights[m:]
+
+    def infer(self, data: Any, sweeps: int = 30) -> tuple[np.ndarray, np.ndarray]:
+        """The mean-field probabilities of h and of z, for each row."""
+        I, J = self._inputs(check_rows(self.layers[0], data, dtype=self.rbm.weights.dtype), sweeps)
+        return sigmoid(I), sigmoid(J)
+
+    def bound(self, data: Any, sweeps: int = 30, log_z: float | None = None) -> float:
+        """The variational lower bound on the mean log-likelihood. ln Z is exact, unless you pass an estimate."""
+        v = check_rows(self.layers[0], data, dtype=float, states=True)
+        I, J = self._inputs(v, sweeps)
+        entropy = sum((softplus(x) - x * sigmoid(x)).sum(axis=1) for x in (I, J))
+        energy = self.rbm.energy(np.hstack([v, sigmoid(J)]), sigmoid(I))
+        return float((entropy - energy).mean()) - (self.rbm.log_z() if log_z is None else log_z)
+
+    def log_likelihood(self, data: Any) -> float:
+        """The exact mean of ln p(v) in nats: h is summed out by formula, and z by enumeration."""
+        (bottom, _, top), (W, V) = self.layers, self.weights
+        v = check_rows(bottom, data, dtype=float, states=True)
+        if top.n > MAX_TOP:
+            raise ValueError(
+                f"An exact likelihood takes at most {MAX_TOP} top units, and there are {top.n}. "
+                "Use bound(data, log_z=ais(model.rbm).log_z)."
+            )
+        log_z, z = self.rbm.log_z(), top.states(np.arange(2**top.n))
+        from_above, total = z @ V + self.rbm.hidden.bias, float((v @ bottom.bias).sum())
+        for rows in checks.blocks(len(v), from_above.size):
+            total += logsumexp(softplus((v[rows] @ W)[:, None] + from_above).sum(axis=2) + z @ top.bias).sum()
+        return float(total / len(v) - log_z)
+
+    def sample(self, count: int, steps: int = 1000, seed: int = 0) -> np.ndarray:
+        """The bottom layer of `count` independent chains after `steps` Gibbs steps."""
+        return self.rbm.sample(count, steps, seed)[:, : self.layers[0].n]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        files.save(path, KIND, {"rbm": self.rbm})
+
+    def _inputs(self, v: np.ndarray, sweeps: int) -> tuple[np.ndarray, np.ndarray]:
+        J = mean_field(self.rbm, v, checks.whole_number("sweeps", sweeps))
+        return self.rbm.hidden_input(np.hstack([v, sigmoid(J)])), J
+
+    def __repr__(self) -> str:
+        return f"DBM({'-'.join(str(layer.n) for layer in self.layers)}, {self.rbm.weights.dtype})"
+
+
+def load(path: str | os.PathLike[str]) -> DBM:
+    """Read a machine that `DBM.save` wrote."""
+    with files.opened(path, KIND) as (machines, _):
+        return DBM(machines["rbm"])
+
+
+def mean_field(rbm: RBM, v: Array, sweeps: int) -> Array:
+    """The top layer's input after some sweeps. Each updates h from both sides and then z, which starts at ½."""
+    m = v.shape[1]
+    from_below, V, a = v @ rbm.weights[:m] + rbm.hidden.bias, rbm.weights[m:], rbm.visible.bias[m:]
+    J = 0 * a
+    for _ in range(sweeps):
+        J = sigmoid(from_below + sigmoid(J) @ V) @ V.T + a
+    return J
+
+
+@dataclass(frozen=True)
+class MeanFieldGradient:
+    """The gradient of the bound: mean field for the data, and the run's persistent chains for the model."""
+
+    sweeps: int = 5
+
+    def __call__(self, run: Run, batch: Array, random: Stream) -> Gradient:
+        rbm, sampler = run.model, run.settings.sampler
+        completed = namespace(batch).concat([batch, sigmoid(mean_field(rbm, batch, self.sweeps))], axis=1)
+        I = rbm.hidden_input(completed)
+        chains = sampler.advance(rbm, run.chains, I, run.update, random)
+        return contrast(statistics(rbm, completed, I), statistics(rbm, *sampler.read(chains)), chains)
+
+
+class _Rows(Dataset):
+    """Rows of v alone, which a plain table could not be: they are narrower than the joined layer."""
+
+    def __init__(self, table: Table, top_mean: np.ndarray) -> None:
+        self.table, self.top_mean = table, top_mean
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def take(self, rows: Array, reference: Array) -> Array:
+        return self.table.take(rows, reference)
+
+    def mean(self) -> np.ndarray:
+        return np.concatenate([self.table.mean(), self.top_mean])
+
+
+def fit(start: DBM | Run, data: Any, *, sweeps: int | None = None, **settings: Any) -> Run:
+    """Train all the layers together, or go on with a run. The machine is `DBM(run.model)`.
+
+    The other keywords are those of `train`. By default the sampler is PCD and the centering "dd", with each layer's
+    offsets starting at its mean under the data.
+    """
+    if not isinstance(start, Run):
+        checks.instance("start", start, DBM, "DBM.for_data(data, hidden=8, top=4), or a run")
+    model = DBM(start.model) if isinstance(start, Run) else start
+    table = check_rows(model.layers[0], data)
+    h, z = (x.mean(axis=0) for x in model.infer(table[:: max(1, len(table) // 1000)], 5))
+    if sweeps is not None:
+        settings["gradient"] = MeanFieldGradient(checks.whole_number("sweeps", sweeps))
+    backend = settings.get("backend", start.settings.backend if isinstance(start, Run) else "numpy")
+    rows, length = _Rows(Table(table, backend), z), {name: settings.pop(name, None) for name in ("updates", "epochs")}
+    if isinstance(start, DBM):
+        settings = {"sampler": PCD(), "centering": "dd", "gradient": MeanFieldGradient()} | settings
+        start = train(start.rbm, rows, updates=0, **settings)
+        if start.settings.centering[1] != "0":
+            start = start.replace(offsets=start.offsets | {"hidden": h})
+    return train(start, rows, **length, **settings)
+
+
+def read_out(features: Any, labels: Any, new_features: Any) -> np.ndarray:
+    """The labels that a least-squares linear classifier gives to new rows: a measure of what a layer knows."""
+    known = checks.as_table(features, "features").astype(float)
+    new = checks.as_table(new_features, "new_features", known.shape[1])
+    if np.shape(labels) != (len(known),):
+        raise ValueError(f"labels has shape {np.shape(labels)}. Give one label for each of the {len(known)} rows.")
+    classes, mean = np.unique(labels), known.mean(axis=0)
+    targets = np.asarray(labels)[:, None] == classes
+    slopes = np.linalg.lstsq(known - mean, targets - targets.mean(axis=0))[0]
+    return classes[((new - mean) @ slopes + targets.mean(axis=0)).argmax(axis=1)]

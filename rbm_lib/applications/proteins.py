@@ -1,0 +1,174 @@
+"""An RBM for a protein family (Tubiana, Cocco and Monasson 2019): softmax sites, and sparse weights.
+
+`fit` gives an ordinary RBM, so `save`, `rbm_lib.load`, `sample` and `ais` work on it as on any other.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..backends import Array, Arrays, cast, namespace, to_backend
+from ..backends.random import Purpose, Stream
+from ..data import Dataset
+from ..initialisation import initial_weights
+from ..model import RBM
+from ..optimizers import Adam
+from ..penalties import L1x
+from ..samplers import PCD
+from ..schedules import Geometric
+from ..state import Run
+from ..training import train
+from ..units import Softmax, Units
+from .alignments import ALPHABET, GAP, Alignment
+
+LETTERS = len(ALPHABET)
+
+
+class WeightedSequences(Dataset):
+    """A batch draws sequences in proportion to their weights, so that it needs no weights of its own."""
+
+    def __init__(self, alignment: Alignment, backend: str = "numpy") -> None:
+        self.alignment, self.backend = alignment, backend
+        self.letters = to_backend(alignment.letters, backend)
+
+    def __len__(self) -> int:
+        return len(self.alignment)
+
+    def batch(self, update: int, batch_size: int, seed: int, reference: Array) -> Array:
+        ends = np.cumsum(self.alignment.weights)
+        u = Stream(seed, Purpose.SHUFFLE, update).uniform(np.empty(batch_size))
+        return self.take(to_backend(np.searchsorted(ends, u * ends[-1]), self.backend), reference)
+
+    def take(self, rows: Array, reference: Array) -> Array:
+        codes = namespace(reference).arange(LETTERS, device=reference.device)
+        return cast(self.letters[rows][..., None] == codes, reference).reshape(len(rows), -1)
+
+    def mean(self) -> np.ndarray:
+        return frequencies(self.alignment).ravel()
+
+
+def zero_sum(W: Array) -> Array:
+    """Weights shifted to sum to zero over each site's letters. The shift only moves a constant into the hidden bias."""
+    by_site = W.reshape(-1, LETTERS, W.shape[1])
+    return (by_site - by_site.mean(axis=1)[:, None]).reshape(W.shape)
+
+
+@dataclass(frozen=True)
+class ZeroSumAdam(Adam):
+    """Adam, with steps that keep the weights in the zero-sum gauge."""
+
+    def step(self, gradient: Arrays, memory: Arrays, rate: float, momentum: float) -> tuple[Arrays, Arrays]:
+        step, memory = super().step(gradient, memory, rate, momentum)
+        return step | {"weights": zero_sum(step["weights"])}, memory
+
+
+def frequencies(alignment: Alignment, pseudocount: float = 0.0) -> np.ndarray:
+    """Each letter's weighted frequency, as (sites, 21). `pseudocount` sequences of random letters are mixed in."""
+    checks.instance("alignment", alignment, Alignment, 'read_alignment("family.fasta")')
+    counts = np.array([np.bincount(site, alignment.weights, LETTERS) for site in alignment.letters.T])
+    counts += checks.number("pseudocount", pseudocount) / LETTERS
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def independent_log_likelihood(training: Alignment, held_out: Alignment, pseudocount: float = LETTERS) -> np.ndarray:
+    """ln p of each held-out sequence, if every site has its own frequencies and ignores the rest."""
+    _check_sites(held_out, training.sites)
+    return np.log(frequencies(training, pseudocount))[np.arange(training.sites), held_out.letters].sum(axis=1)
+
+
+def fit(
+    alignment: Alignment,
+    hidden: Units,
+    *,
+    updates: int,
+    sparsity: float = 0.1,
+    rate: float = 0.006,
+    seed: int = 0,
+    **settings: Any,
+) -> Run:
+    """Train from the independent-site model, on reweighted sequences. Other keywords go to `train`.
+
+    The penalty is L1² with strength `sparsity` / (21·sites). Adam's `rate` falls tenfold over the second half.
+    """
+    p = frequencies(alignment, pseudocount=1).ravel()
+    checks.instance("hidden", hidden, Units, "DoubleReLU(20)")
+    updates, rate = checks.whole_number("updates", updates, least=2), checks.number("rate", rate, least=1e-12)
+    visible = Softmax(alignment.sites, LETTERS).fit(p, p * (1 - p))
+    start = RBM(zero_sum(initial_weights(visible, hidden, "fan_in", seed)), visible, hidden).astype(np.float32)
+    recipe = {
+        "sampler": PCD(5),
+        "optimizer": ZeroSumAdam(),
+        "learning_rate": Geometric({updates // 2: rate, updates: rate / 10}),
+        "penalties": [L1x(checks.number("sparsity", sparsity) / visible.n)],
+        "centering": "d0",
+    }
+    rows = WeightedSequences(alignment, settings.get("backend", "numpy"))
+    return train(start, rows, updates=updates, seed=seed, **recipe | settings)
+
+
+def mutation_effects(model: RBM, sequence: str) -> np.ndarray:
+    """ln p(mutant) − ln p(sequence) for every single substitution, as (sites, 21). Z cancels, so it is exact."""
+    one = Alignment.from_strings([sequence], lower_case="residues")
+    _check_sites(one, _sites(model))
+    model, v = model.astype(np.float64), one.one_hot()[0].astype(float)
+    W, b, I = model.weights, model.visible.bias, model.hidden_input(v)
+    old = np.repeat(np.flatnonzero(v), LETTERS)  # for each visible unit, the one that it would replace
+    hidden = model.hidden.cumulant(I + (W - W[old])).sum(axis=1) - model.hidden.cumulant(I).sum()
+    return (b - b[old] + hidden).reshape(-1, LETTERS)
+
+
+def couplings(model: RBM, alignment: Alignment) -> np.ndarray:
+    """The effective couplings Σⱼ Wᵢⱼ Wₖⱼ ⟨Γ″(Iⱼ)⟩ in the zero-sum gauge, as (sites, 21, sites, 21)."""
+    _check_sites(alignment, _sites(model))
+    checks.fits_in_memory("The table of couplings", 16 * model.visible.n**2, "Use fewer sites.")
+    I, step = model.hidden_input(alignment.one_hot()).astype(float), 1e-3
+    slope = (model.hidden.mean(I + step) - model.hidden.mean(I - step)) / (2 * step)  # Γ″, for any unit type
+    W, sites = zero_sum(model.weights), np.arange(alignment.sites)
+    scaled = W * np.average(slope, axis=0, weights=alignment.weights).astype(W.dtype)
+    J = (scaled @ W.T).reshape(alignment.sites, LETTERS, alignment.sites, LETTERS)
+    J[sites, :, sites] = 0
+    return J
+
+
+def contact_scores(J: np.ndarray) -> np.ndarray:
+    """One number for each pair of sites: the norm of its couplings, gaps left out, minus the average product."""
+    norm = np.sqrt(np.einsum("iakb,iakb->ik", J[:, :GAP, :, :GAP], J[:, :GAP, :, :GAP]))
+    if not norm.any():
+        return norm
+    scores = norm - np.outer(norm.sum(axis=0), norm.sum(axis=0)) / norm.sum()
+    np.fill_diagonal(scores, 0)
+    return scores
+
+
+def strongest_pairs(scores: np.ndarray, count: int, apart: int = 5) -> tuple[np.ndarray, np.ndarray]:
+    """The two sites of each of the `count` best pairs, best first, among those at least `apart` sites apart."""
+    i, k = np.triu_indices(len(scores), checks.whole_number("apart", apart))
+    best = np.argsort(-scores[i, k], kind="stable")[: checks.whole_number("count", count)]
+    return i[best], k[best]
+
+
+def pair_correlations(alignment: Alignment, weighted: bool = True) -> np.ndarray:
+    """⟨vᵢvₖ⟩ − ⟨vᵢ⟩⟨vₖ⟩ for every two letters at different sites, as one flat array."""
+    checks.fits_in_memory("The table of correlations", 12 * (alignment.sites * LETTERS) ** 2, "Use fewer sites.")
+    weights = alignment.weights if weighted else np.ones(len(alignment))
+    v, p = alignment.one_hot(), (weights / weights.sum()).astype(np.float32)
+    v = (v - p @ v) * np.sqrt(p)[:, None]
+    site = np.arange(v.shape[1]) // LETTERS
+    return (v.T @ v)[site[:, None] < site]
+
+
+def _sites(model: RBM) -> int:
+    checks.instance("model", model, RBM, "run.model")
+    if not np.array_equal(model.visible.groups(), np.arange(model.visible.n) // LETTERS):
+        raise ValueError(f"{model!r} is no model of sequences: its visible layer must be Softmax(sites, {LETTERS}).")
+    return model.visible.n // LETTERS
+
+
+def _check_sites(alignment: Alignment, sites: int) -> None:
+    checks.instance("alignment", alignment, Alignment, 'read_alignment("family.fasta")')
+    if alignment.sites != sites:
+        raise ValueError(
+            f"The model has {sites} sites, but got {alignment.sites}. Align to the same columns, with gaps."
+        )

@@ -1,0 +1,68 @@
+"""Pictures of protein sequences and of the weights that read them."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextPath
+
+from rbm_lib.applications.alignments import ALPHABET
+from rbm_lib.display import style
+
+CHEMISTRY = {
+    "DE": style.RED,  # acidic
+    "HKR": style.BLUE,  # basic
+    "NQST": style.GREEN,  # polar
+    "FWY": style.PURPLE,  # aromatic
+    "CGP": style.ORANGE,  # those that shape the chain
+    "AILMV": style.INK,  # oily
+    "-": style.GREY,
+}
+COLOURS = [next(colour for group, colour in CHEMISTRY.items() if letter in group) for letter in ALPHABET]
+
+
+@cache
+def _outline(letter: str) -> np.ndarray:
+    """A letter as one polygon that fills the unit square. Its holes are joined to it by slits of no width."""
+    path = TextPath((0, 0), letter, size=100, prop=FontProperties(family="DejaVu Sans Mono", weight="bold"))
+    loops = [np.asarray(loop) for loop in path.to_polygons()]
+    points = np.vstack([piece for loop in loops for piece in (loop, loops[0][:1])])
+    return (points - points.min(axis=0)) / np.ptp(points, axis=0)
+
+
+def logo(ax: Axes, heights: np.ndarray, labels: Sequence[str], limit: float, title: str = "") -> None:
+    """Stack each site's letters, positive heights above the line and negative below. `heights` is (sites, 21)."""
+    shapes, colours = [], []
+    for site, column in enumerate(heights):
+        ends = {True: 0.0, False: 0.0}
+        for code in np.argsort(abs(column)):
+            height = column[code]
+            start, ends[height > 0] = ends[height > 0], ends[height > 0] + height
+            if abs(height) > limit / 100:
+                shapes.append(_outline(ALPHABET[code]) * (0.9, abs(height)) + (site - 0.45, min(start, start + height)))
+                colours.append(COLOURS[code])
+    ax.add_collection(PolyCollection(shapes, facecolors=colours, linewidths=0), autolim=False)
+    ax.axhline(0, color=style.GREY, linewidth=0.5)
+    every = 1 + len(labels) // 16
+    ax.set_xticks(range(0, len(labels), every), list(labels)[::every], parse_math=False)
+    ax.set(xlim=(-0.6, len(heights) - 0.4), ylim=(-limit * (heights.min() < 0), limit), title=title)
+
+
+def rows(ax: Axes, letters: np.ndarray, title: str = "") -> None:
+    """An alignment as a picture, one row of coloured cells for each sequence. Gaps are white."""
+    palette = np.array([to_rgb(colour) for colour in COLOURS[:-1]] + [(1, 1, 1)])
+    ax.imshow(palette[letters], aspect="auto", extent=(0.5, letters.shape[1] + 0.5, len(letters), 0))
+    ax.set(yticks=[], title=title)
+
+
+def contact_map(ax: Axes, contacts: np.ndarray, pairs: tuple[np.ndarray, np.ndarray], title: str = "") -> None:
+    """True contacts in grey, under predicted pairs: dots where they are right, crosses where they are wrong."""
+    edge, (i, k), right = len(contacts) + 0.5, pairs, contacts[pairs]
+    ax.imshow(contacts, cmap=style.AMOUNT, vmin=0, vmax=5, origin="lower", extent=(0.5, edge, 0.5, edge))
+    ax.scatter(k[right] + 1, i[right] + 1, s=7, color=style.BLUE, linewidths=0)
+    ax.scatter(k[~right] + 1, i[~right] + 1, s=14, color=style.RED, marker="x", linewidths=1)
+    ax.set(xlabel="site", ylabel="site", title=title)

@@ -1,0 +1,60 @@
+"""Chapter 18: an RBM with double-ReLU units on the DHFR family."""
+
+from typing import Any
+
+import numpy as np
+
+from ... import DoubleReLU, ais, datasets, reverse_ais
+from ...applications import proteins
+from ...applications.alignments import Alignment
+from ...samplers import PCD
+from ..recipes import Experiment, Recipe
+
+
+def dhfr(
+    seed: int,
+    backend: str,
+    hidden: int = 100,
+    updates: int = 1500,
+    k: int = 5,
+    rate: float = 0.006,
+    sparsity: float = 0.1,
+    samples: int = 3000,
+    sample_steps: int = 100,
+    chains: int = 20,
+    annealing_steps: int = 2000,
+) -> dict[str, Any]:
+    """Every seed has the same split. Likelihoods are weighted means over the held-out part, in nats per site."""
+    family = datasets.protein_family("dhfr")
+    training, held_out = Alignment(family.letters, family.names).split(0.2)
+    settings: dict[str, Any] = {"sparsity": sparsity, "rate": rate, "sampler": PCD(k), "backend": backend}
+    model = proteins.fit(training, DoubleReLU(hidden), updates=updates, seed=seed, **settings).model
+
+    def per_site(log_p: np.ndarray) -> float:
+        return float(np.average(log_p, weights=held_out.weights)) / held_out.sites
+
+    drawn = model.sample(samples, sample_steps, seed, backend=backend)  # from the biases, not from any real sequence
+    rows, log_weights = training.one_hot(), -model.free_energy(held_out.one_hot())
+    forward = ais(model, rows, chains, annealing_steps, seed, backend=backend)
+    reverse = reverse_ais(model, drawn[:chains], rows, annealing_steps, seed, backend=backend)
+    new, real = Alignment.from_one_hot(drawn), proteins.pair_correlations(training)
+    pairs = proteins.strongest_pairs(proteins.contact_scores(proteins.couplings(model, training)), training.sites)
+    return {
+        "model": model,
+        "log_z": [forward.log_z, reverse.log_z],
+        "held_out": [per_site(log_weights - estimate.log_z) for estimate in (forward, reverse)],
+        "independent": per_site(proteins.independent_log_likelihood(training, held_out)),
+        "r": np.corrcoef(real, proteins.pair_correlations(new, weighted=False))[0, 1],
+        "r_held_out": np.corrcoef(real, proteins.pair_correlations(held_out))[0, 1],
+        "precision": (family.distances[pairs] < 8).mean(),
+    } | ({"samples": new.letters} if seed == 0 else {})
+
+
+QUICK = {"hidden": 10, "updates": 20, "samples": 50, "sample_steps": 5, "annealing_steps": 20}
+EXPERIMENTS = [
+    Experiment(
+        "proteins",
+        "Likelihood, pair correlations and contacts of a double-ReLU machine on DHFR.",
+        [Recipe("proteins-dhfr", dhfr, quick=QUICK)],
+    )
+]
