@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parent
 COURSE = _PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent
@@ -118,11 +119,26 @@ def report(folder: Path, copied: Copied) -> str:
     return "\n".join(lines)
 
 
+def strip_widgets(model: dict[str, Any], **_: Any) -> None:
+    """Remove widget state and views from a notebook that is about to be saved.
+
+    A saved widget reopens as "model not found", since its other half died with the kernel. The pictures are separate
+    outputs, and are kept.
+    """
+    if model.get("type") != "notebook" or not model.get("content"):
+        return
+    notebook = model["content"]
+    notebook.get("metadata", {}).pop("widgets", None)
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+
+
 def open_lab(folder: Path, options: Sequence[str] = ()) -> None:
     """Become JupyterLab, at the first notebook, with its token authentication and the course's save hook."""
     if importlib.util.find_spec("jupyterlab") is None:
         raise RuntimeError('JupyterLab is not installed. Run: pip install "jupyterlab>=4.3" pandas scikit-learn')
-    command = [sys.executable, "-m", "jupyterlab", "--config", str(COURSE / "jupyter_server_config.py")]
+    command = [sys.executable, "-m", "jupyterlab", f"--FileContentsManager.pre_save_hook={__name__}.strip_widgets"]
     command += [f"--ServerApp.root_dir={folder}", "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"]
     sys.stdout.flush()
     if sys.platform == "win32":

@@ -10,7 +10,6 @@ import hashlib
 import io
 import os
 import re
-import runpy
 import sys
 from collections import Counter
 from pathlib import Path
@@ -20,6 +19,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from PIL import Image
+
+from rbm_lib.lab import strip_widgets
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDED_TAGS = {"solution", "checker"}
@@ -32,8 +33,6 @@ INSTALL_NOTE = (
     f'{NOTE_LEAD} Upload or clone the course\'s repository, run `%pip install "./FOLDER[course]"` with the name of '
     "its folder, and restart the kernel."
 )
-
-strip_widgets = runpy.run_path(str(ROOT / "jupyter_server_config.py"))["strip_widgets"]
 
 
 def execute(notebook: Any, epilogue: str = "") -> tuple[float, str]:
