@@ -1,4 +1,6 @@
-"""What only a browser shows of a widget: being busy, failing, being run again, saved and reopened."""
+"""What only a browser shows of a widget: being busy, failing, being interrupted, run again, saved and reopened."""
+
+import time
 
 import nbformat
 import pytest
@@ -78,3 +80,44 @@ def test_a_saved_and_trusted_notebook_reopens_with_its_last_picture(lab, noteboo
         expect(outputs).to_contain_text("x is 3")
         assert outputs.locator("img").get_attribute("src") == picture
         assert tab.errors() == []
+
+
+# While the file "hold" exists, each run is far too long to finish. It leaves the file "began" once under way.
+TRAINING = """
+import os, pathlib
+from rbm_lib import RBM, Bernoulli, datasets, train
+from rbm_lib.display import Slider, live, widgets
+
+def fit():
+    data = datasets.bars_and_stripes(3)
+    began = {"began": lambda run: run.update > 0 and bool(pathlib.Path("began").touch())}
+    updates = 10**12 if os.path.exists("hold") else 100
+    return train(RBM.for_data(data, Bernoulli(4)), data, updates=updates, monitors=began, record_every=50)
+
+def draw(ax, x):
+    return f"x is {x}, {fit().update} updates, {len(widgets.active)} open"
+"""
+
+
+@pytest.mark.parametrize("before", ["fit()", ""], ids=["in the cell", "in a widget"])
+def test_an_interrupted_training_cell_runs_again_without_error_or_stale_widget(lab, notebook, before):
+    notebook.cells[0].source = f"{TRAINING}{before}\nlive(draw, x=Slider('x', range(5)), alt='Nothing.')"
+    hold, began = lab.folder / "hold", lab.folder / "began"
+    began.unlink(missing_ok=True)
+    hold.touch()
+    with lab.open("interrupted.ipynb", notebook) as tab:
+        tab.page.evaluate("() => { window.running = jupyterapp.commands.execute('notebook:run-all-cells') }")
+        deadline = time.monotonic() + 300
+        while not began.exists():
+            assert time.monotonic() < deadline
+            tab.page.wait_for_timeout(100)
+        hold.unlink()
+        tab.command("notebook:interrupt-kernel")
+        tab.page.evaluate("async () => { await running }")
+        expect(tab.page.locator(".jp-OutputArea")).to_contain_text("Interrupted after update")
+
+        tab.run_all()
+        with tab.redrawn():
+            tab.move(tab.control(), 0.75)
+        assert tab.caption() == "x is 3, 100 updates, 1 open"
+        assert tab.page.locator(".rbm-widget").count() == 1 and tab.errors() == []
