@@ -1,7 +1,8 @@
 """Set the course up in .venv, then open it or test it.
 
     python run.py [--cuda] [JupyterLab options]   open JupyterLab at the first notebook
-    python run.py test [--cuda]                   run every check, test and notebook
+    python run.py test [--cuda]                   run every check, test and notebook, and build the website
+    python run.py site                            build the website in build/site
     python run.py setup [--cuda]                  only install
 
 --cuda installs the CUDA build of PyTorch (several gigabytes), which later runs keep. See docs/setup.md.
@@ -37,7 +38,7 @@ RECEIPT = VENV / "run.json"  # exists only while the environment is complete
 TORCH_INDEX = "https://download.pytorch.org/whl/"
 CUDA_BUILD = "cu130"  # the CUDA version of PyPI's Linux build, which Windows has to ask for by name
 
-CHECKS = ["ruff check", "ruff format --check", "mypy", "pytest", "pytest --nbval notebooks/"]
+CHECKS = ["ruff check", "ruff format --check", "mypy", "pytest", "pytest --nbval notebooks/", "tools.website"]
 
 
 def venv_python() -> Path:
@@ -181,7 +182,7 @@ def main(arguments: list[str]) -> int:
         print(__doc__)
         return 0
     rest = [argument for argument in arguments if argument != "--cuda"]
-    if rest and not rest[0].startswith("-") and rest not in (["test"], ["setup"]):
+    if rest and not rest[0].startswith("-") and rest not in (["test"], ["setup"], ["site"]):
         sys.exit(f"Unknown command: {' '.join(rest)}\n\n{__doc__}")
     try:
         set_up(cuda="--cuda" in arguments)
@@ -192,6 +193,8 @@ def main(arguments: list[str]) -> int:
     if rest == ["setup"]:
         print(f"Ready: {venv_python()}")
         return 0
+    if rest == ["site"]:
+        return 0 if succeeds(venv_python(), "-m", "tools.website") else 1
     return run_checks() if rest == ["test"] else open_lab(rest)
 
 

@@ -210,9 +210,15 @@ def test_every_check_runs_and_every_failure_is_reported(course, capsys):
     assert course.main("test") == 0
     course.fails = lambda command: command in ("-m ruff check", "-m pytest")
     assert course.main("test") == 1
-    checks = ["ruff check", "ruff format --check", "mypy", "pytest", "pytest --nbval notebooks/"]
+    checks = ["ruff check", "ruff format --check", "mypy", "pytest", "pytest --nbval notebooks/", "tools.website"]
     assert course.ran("-m ") == [f"-m {check}" for check in checks]
     assert re.findall("FAILED  (.*)", capsys.readouterr().out) == ["ruff check", "pytest"]
+
+
+def test_the_website_is_one_command(course):
+    assert course.main("site") == 0 and course.commands[-1] == "-m tools.website"
+    course.fails = lambda command: "website" in command
+    assert course.main("site") == 1
 
 
 @pytest.mark.parametrize("platform", ["linux", "win32"])

@@ -43,8 +43,11 @@ STOPWATCH = """cell => {
 
 
 def find_chromium() -> str | None:
-    """The path of a Chromium or Chrome on PATH."""
-    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    """The path of a Chromium or Chrome on PATH, or where macOS and Windows keep Chrome."""
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    names += ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"]
+    names += [os.path.expandvars(r"%ProgramFiles%\Google\Chrome\Application\chrome.exe")]
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def up_to_first_widget(path: Path) -> Any | None:
