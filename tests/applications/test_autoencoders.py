@@ -50,10 +50,10 @@ def test_one_unrolled_layer_gives_the_exact_conditional_means():
 
 def test_each_machine_learns_the_hidden_means_of_the_one_below():
     x = np.tile(BARS, (4, 1))
-    start, trained = (pretrain(x, [Bernoulli(6), Bernoulli(4)], epochs=e, kernels=False) for e in (0, 400))
+    start, trained = (pretrain(x, [Bernoulli(6), Bernoulli(4)], epochs=e, kernels=False) for e in (0, 1000))
     lower, upper = trained.machines
     assert lower.log_likelihood(x) > start.machines[0].log_likelihood(x) + 1
-    alone = pretrain(lower.hidden_mean(x), [Bernoulli(4)], epochs=400, seed=1, kernels=False)
+    alone = pretrain(lower.hidden_mean(x), [Bernoulli(4)], epochs=1000, seed=1, kernels=False)
     assert np.array_equal(upper.weights, alone.machines[0].weights)
 
 
