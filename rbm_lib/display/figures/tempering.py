@@ -42,7 +42,7 @@ def swap_rates(ax: Axes, betas: np.ndarray, exact: ArrayLike, sampled: ArrayLike
     middles = (betas[:-1] + betas[1:]) / 2
     ax.bar(middles, np.asarray(sampled), width=0.8 / max(len(middles), 2), color=style.SKY)
     ax.plot(middles, np.asarray(exact), "_", color=style.INK, markersize=7, markeredgewidth=2)
-    ax.set(xlabel="β", ylabel="swaps accepted", xlim=(0, 1), ylim=(0, 1.03))
+    ax.set(xlabel="β, from hot to cold", ylabel="swaps accepted", xlim=(0, 1), ylim=(0, 1.03))
 
 
 def race(axes: Sequence[Axes], runs: Mapping[str, Sequence[Run]], *, best: float, ylim: tuple[float, float]) -> None:
