@@ -157,6 +157,11 @@ class OrdinalDecay(WeightPenalty):
         return (matrix @ W.reshape(-1, LEVELS, W.shape[1])).reshape(W.shape)
 
 
+class _Users(SparseRows):
+    def mean(self) -> np.ndarray:
+        return _spread(self.table, _encode(self.table.data)).mean(axis=0)
+
+
 def fit(
     ratings: Any,
     names: Any = None,
@@ -173,8 +178,9 @@ def fit(
 ) -> Recommender:
     """Train on a table of 0.5 to 5 stars, with one machine for each row. `names` are the columns'.
 
-    The decays act on the log-likelihood summed over the rows, so they weigh less as the data grows. Equal decays and
-    `own_bias=False` give the plain model. Adam's rate falls to 0 over the second half; `settings` go to `train`.
+    The decays act on the log-likelihood summed over the rows, so they weigh less as the data grows. Equal decays,
+    `own_bias=False` and `centering="00"` give the plain model. Adam's rate falls to 0 over the second half of the run.
+    Further `settings` go to `train`.
     """
     table = _as_ratings(ratings, "ratings")
     if not table.nnz:
@@ -195,12 +201,12 @@ def fit(
         found.parameters["visible.bias"] += IMAGINED / users * (imagined * counts.any(axis=1)[:, None]).ravel()
         return found
 
-    rows = SparseRows(table)
+    rows = _Users(table)
     end = checks.whole_number("epochs", epochs) * rows.batches_per_epoch(checks.whole_number("batch_size", batch_size))
     penalty = OrdinalDecay(checks.number("decay", decay) / users, checks.number("rough_decay", rough_decay) / users)
     rate = Linear({end // 2: checks.number("learning_rate", learning_rate), end: 0})
     settings["penalties"] = [penalty, *settings.get("penalties", ())]
-    settings = {"optimizer": Adam(), "learning_rate": rate, **settings}
+    settings = {"optimizer": Adam(), "learning_rate": rate, "centering": "dd", **settings}
     run = train(untrained.rbm, rows, gradient=gradient, epochs=epochs, batch_size=batch_size, seed=seed, **settings)
     return Recommender(run.model, shares, untrained.names, untrained.own_bias)
 
