@@ -22,7 +22,8 @@ class Recorder:
         self.monitors: dict[str, Callable[[Run], Any]] = {"update": lambda run: run.update}
         if "log_likelihood" not in run.settings.monitors and _wants_likelihood(run, data):
             assert isinstance(data, Table)
-            self.monitors["log_likelihood"] = lambda run: likelihood.mean_log_probability(run.model, data.table)
+            measure = likelihood.tracker(run.model, data.table)
+            self.monitors["log_likelihood"] = lambda run: measure(run.model)
         self.monitors |= run.settings.monitors
         self.every = run.settings.record_every or max(1, -(-(end - run.update) // RECORDS))
         self.end = end
@@ -32,7 +33,7 @@ class Recorder:
     def record(self, run: Run) -> None:
         """Record the run if that is due."""
         if run.update == self.next_record:
-            self._measure(run.to("numpy"))
+            self._measure(run if run.settings.backend == "numpy" else run.to("numpy"))
             self.next_record = min(self.end, (run.update // self.every + 1) * self.every)
 
     def finish(self, run: Run) -> Run:

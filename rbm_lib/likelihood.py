@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,10 +50,20 @@ def log_likelihood(model: "RBM", data: Any, *, max_states: int = MAX_STATES, bac
     return float(log_weights(model.map(double), table).mean()) - normaliser
 
 
-def mean_log_probability(model: "RBM", table: np.ndarray) -> float:
-    """`log_likelihood` for a model and data that have been checked already."""
-    model = model.map(double)
-    return float(log_weights(model, table).mean()) - _log_z(summed_side(model))
+def tracker(model: "RBM", table: np.ndarray) -> Callable[["RBM"], float]:
+    """`log_likelihood` of checked data, for one model of this shape after another. A few states are listed once."""
+    turned = summed_side(model) is not model
+    side = model.swapped() if turned else model
+    count = int(side.visible.count_states())
+    states = _states(side, 0, count) if count * sum(model.weights.shape) <= 2**19 else None
+
+    def measure(model: "RBM") -> float:
+        model = model if model.weights.dtype == np.float64 else model.map(double)
+        side = model.swapped() if turned else model
+        normaliser = _log_z(side) if states is None else logsumexp(side.log_weight(states))
+        return float(log_weights(model, table).mean() - normaliser)
+
+    return measure
 
 
 def log_weights(model: "RBM", table: np.ndarray) -> np.ndarray:

@@ -3,12 +3,15 @@
 Kernels know the built-in types only, so any subclass runs on arrays. numba is imported when a kernel is first needed.
 """
 
+import os
 from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..units import Bernoulli, Binomial, Gaussian, NoisyReLU, ReLU, Softmax
+from ..units import Bernoulli, Binomial, Gaussian, NoisyReLU, ReLU, Softmax, Units
 
 if TYPE_CHECKING:
     from ..data import Dataset
@@ -66,21 +69,22 @@ def log_z(model: "RBM") -> float | None:
     return enumeration.log_z(model)
 
 
+@cache
+def _can_compile() -> bool:
+    return os.environ.get("NUMBA_DISABLE_JIT", "0") == "0" and all(map(find_spec, ("numba", "scipy", "threadpoolctl")))
+
+
 def _known(model: "RBM") -> bool:
-    """Are both layers built-in types, with no method or list of trained arrays changed on the instance?"""
+    """Is it made of built-in types, in one number type, with no method or list of trained arrays swapped out?"""
     from ..model import RBM
 
-    dtypes = {x.dtype.name for x in model.arrays().values()}
-    return (
-        type(model) is RBM
-        and dtypes in ({"float32"}, {"float64"})
-        and all(
-            type(layer) in UNIT_TYPES
-            and not any(map(callable, vars(layer).values()))
-            and layer.trained == (("bias", "log_variance") if getattr(layer, "learn_variance", False) else ("bias",))
-            for layer in (model.visible, model.hidden)
-        )
-    )
+    def built_in(layer: Units) -> bool:
+        trained = ("bias", "log_variance") if getattr(layer, "learn_variance", False) else ("bias",)
+        return type(layer) in UNIT_TYPES and layer.trained == trained and not any(map(callable, vars(layer).values()))
+
+    if not (_can_compile() and type(model) is RBM and built_in(model.visible) and built_in(model.hidden)):
+        return False
+    return {x.dtype.name for x in model.arrays().values()} in ({"float32"}, {"float64"})
 
 
 def _known_settings(run: "Run") -> bool:

@@ -40,7 +40,7 @@ def log_z(model: RBM) -> float | None:
         return model.hidden_input(v), (v * visible.bias - visible.potential(v)).sum(axis=1)
 
     # State number k·size + s joins the first digits of state k·size to the last digits of state s.
-    base = getattr(visible, "categories", top + 1)
+    base = int(getattr(visible, "categories", top + 1))
     size = min(count, base ** max(1, int(math.log(256.5, base))))
     I, own = parts_of(np.arange(size))
     odds = np.ones((round_up(size, WIDTH), n))

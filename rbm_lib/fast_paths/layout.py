@@ -44,8 +44,11 @@ def from_strips(x: np.ndarray, m: int, n: int) -> np.ndarray:
     """A copy of the m × n matrix that is stored in x."""
     if n <= x.shape[1]:
         return x[:m, :n].copy()
-    pieces = x.reshape(-(-n // x.shape[1]), -1, x.shape[1])
-    return np.hstack([strip[:m, : n - k * x.shape[1]] for k, strip in enumerate(pieces)])
+    width, out = x.shape[1], np.empty((m, n), x.dtype)
+    pieces, whole = x.reshape(-(-n // width), -1, width)[:, :m], n // width
+    out[:, : whole * width].reshape(m, whole, width)[:] = pieces[:whole].swapaxes(0, 1)
+    out[:, whole * width :] = pieces[-1, :, : n % width]
+    return out
 
 
 def parameter(dtype: Any, size: int) -> Struct:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .compiling import inner
-from .simd import item, lanes, load, loader, store, transpose_square
+from .simd import item, lanes, load, loader, short_loops, store, transpose_square
 
 STRIP = 4
 """Registers across a strip. A narrower matrix is a single strip."""
@@ -27,6 +27,7 @@ def dense_strip(x: Any, across: int, along: int, depth: int, W: Any, top: int, b
 
     `place` is the first row, the end of the rows, and the first column of `out` and of `bias`.
     """
+    short_loops()
     (r, stop, left), width = place, W.shape[1]
     while r < stop:
         j = 0
@@ -57,6 +58,7 @@ def dense_strip(x: Any, across: int, along: int, depth: int, W: Any, top: int, b
 @inner
 def transpose_strip(W: np.ndarray, strip: int, shape: tuple[int, int], out: np.ndarray) -> None:
     """Copy one strip of a matrix of this shape into the strips of its transpose."""
+    short_loops()
     i, top, width = 0, strip * W.shape[1], out.shape[1]
     while i < shape[0]:
         for column in range(0, width, lanes(W)):

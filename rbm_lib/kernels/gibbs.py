@@ -8,7 +8,7 @@ from .binary import binary_strip, index_ones
 from .compiling import inlined, inner
 from .dense import dense_strip
 from .random import derive, uniform
-from .simd import lanes, load, store, total, zero
+from .simd import lanes, load, short_loops, store, total, zero
 from .special import log
 from .units import draw
 
@@ -40,6 +40,7 @@ def gibbs(chains: Any, start: int, stop: int, steps: int, key: int, draws: int, 
 
 @inner
 def _gather_rows(x: np.ndarray, spare: np.ndarray, origin: int, place: np.ndarray, count: int) -> None:
+    short_loops()
     for r in range(count):
         for j in range(0, x.shape[1], lanes(x)):
             store(spare, (origin + r, j), load(x, (origin + place[r], j)))
@@ -53,6 +54,7 @@ def swap(chains: Any, key: int, whole: bool) -> None:
 
     The next step reads only the inputs, so the hotter chains' visible states follow only if the `whole` is wanted.
     """
+    short_loops()
     visible, hidden, origin, R, C = chains.visible, chains.hidden, chains.origin, chains.temperatures, chains.count
     v, h, I, b = visible.states, hidden.states, hidden.inputs, visible.felt_bias
     energy, place, log_u = chains.energy, chains.place, chains.log_uniform

@@ -7,7 +7,7 @@ import numpy as np
 from .binary import binary_strip
 from .compiling import inlined, inner
 from .dense import dense_strip, transpose_strip
-from .simd import Vector, formula, item, lanes, load, store, total, zero
+from .simd import Vector, formula, item, lanes, load, short_loops, store, total, zero
 from .special import at_least, sign, sqrt
 
 RATE, MOMENTUM, STEPS, BOOST, KEEP, SCALE, SQUARE_ONE = range(7)
@@ -30,6 +30,7 @@ def _sums(x: np.ndarray, start: int, stop: int, j: int) -> Any:
 @inner
 def layer_statistics(layer: Any, x: np.ndarray, rows: int, origin: int, chains: int) -> None:
     """The layer's gradients, mean under the data and offsets, from the `rows` of the batch and the `chains` in x."""
+    short_loops()
     for j in range(0, layer.n, lanes(x)):
         data, data_squares = _sums(x, 0, rows, j)
         model, model_squares = _sums(x, origin, origin + chains, j)
@@ -48,6 +49,7 @@ def layer_statistics(layer: Any, x: np.ndarray, rows: int, origin: int, chains: 
 @inner
 def pull_to_target(hidden: Any, rule: Any) -> None:
     """Find how hard a sparsity target pushes each hidden unit."""
+    short_loops()
     for j in range(hidden.n):
         now = hidden.data_mean[j]
         old = now if np.isnan(rule.activity[j]) else rule.activity[j]
@@ -84,6 +86,7 @@ def _strip_gradient(work: Any, left: int, room: Any) -> None:
 
 @inner
 def _l1x_pull(rule: Any, W: np.ndarray, top: int, height: int, left: int, end: int) -> None:
+    short_loops()
     for j in range(0, W.shape[1], lanes(W)):
         norm = zero(W)
         for i in range(top, top + height):
@@ -93,25 +96,21 @@ def _l1x_pull(rule: Any, W: np.ndarray, top: int, height: int, left: int, end: i
         rule.pull[j] = rule.l1 + rule.l1x * rule.pull[j] ** (rule.x - 1)
 
 
-@inner
-def update_strip(work: Any, strip: int, room: Any) -> None:
-    """Step one strip of W, and note what that does to the biases of a centered model."""
-    visible, hidden, rule, W, G = work.visible, work.hidden, work.penalties, work.matrix, room.gradient
-    width, height = W.shape[1], visible.states.shape[1]
-    top, left = strip * height, strip * width
-    _strip_gradient(work, left, room)
-    if rule.l1x:
-        _l1x_pull(rule, W, top, visible.n, left, hidden.n)
-
-    rate, momentum, keep, decay = work.now[RATE], work.now[MOMENTUM], work.now[KEEP], rule.l2
-    adam, centered, penalised = work.optimizer.adam, work.centered, rule.l1 or rule.l1x or rule.has_target
-    mu, nu, visible_gradient, hidden_gradient = (
-        visible.offset,
-        hidden.offset,
-        visible.bias.gradient,
-        hidden.bias.gradient,
+@inlined
+def _step_strip(work: Any, strip: int, G: np.ndarray) -> None:
+    """The step with every option. It also notes what the step does to the biases of a centered model."""
+    visible, hidden, rule, W, step = work.visible, work.hidden, work.penalties, work.matrix, work.weights.step
+    rate, momentum, decay, adam, centered = (
+        work.now[RATE],
+        work.now[MOMENTUM],
+        rule.l2,
+        work.optimizer.adam,
+        work.centered,
     )
-    step, shift, pull, push, mean = work.weights.step, work.hidden_shifts, rule.pull, rule.push, visible.data_mean
+    mu, nu, shift, pull, push = visible.offset, hidden.offset, work.hidden_shifts, rule.pull, rule.push
+    visible_gradient, hidden_gradient, mean = visible.bias.gradient, hidden.bias.gradient, visible.data_mean
+    width, penalised, keep = W.shape[1], rule.any, work.now[KEEP] > 0
+    top, left = strip * len(G), strip * width
     for j in range(left, left + width, lanes(W)):
         store(shift, j, zero(W))
     for i in range(visible.n):
@@ -127,7 +126,7 @@ def update_strip(work: Any, strip: int, room: Any) -> None:
             change = rate * g
             if adam:
                 change = _adam(work, work.weights, k, g)
-            elif momentum:
+            elif momentum > 0:
                 change += momentum * load(step, k)
             if keep:
                 store(step, k, change)
@@ -137,11 +136,31 @@ def update_strip(work: Any, strip: int, room: Any) -> None:
                 store(shift, j, load(shift, j) + item(mu, i) * change)
         if centered:
             work.visible_shifts[strip, i] = total(moved)
-    transpose_strip(W, strip, (height, hidden.states.shape[1]), work.chains.transposed)
+
+
+@inner
+def update_strip(work: Any, strip: int, room: Any) -> None:
+    """Find the gradient of one strip of W, step it, and copy it into the transpose."""
+    short_loops()
+    W, G, m = work.matrix, room.gradient, work.visible.n
+    _strip_gradient(work, strip * W.shape[1], room)
+    if work.penalties.l1x:
+        _l1x_pull(work.penalties, W, strip * len(G), m, strip * W.shape[1], work.hidden.n)
+    if work.plain:
+        rate, decay, step, keep = work.now[RATE], work.penalties.l2, work.weights.step, work.now[KEEP] > 0
+        for k in range(strip * G.size, strip * G.size + m * W.shape[1], lanes(W)):
+            change = rate * (load(G, k - strip * G.size) - decay * load(W, k))
+            store(W, k, load(W, k) + change)
+            if keep:
+                store(step, k, change)
+    else:
+        _step_strip(work, strip, G)
+    transpose_strip(W, strip, (len(G), work.hidden.states.shape[1]), work.chains.transposed)
 
 
 @inner
 def _step(work: Any, parameter: Any) -> None:
+    short_loops()
     for j in range(0, len(parameter.value), lanes(parameter.value)):
         if work.optimizer.adam:
             step = _adam(work, parameter, j, load(parameter.gradient, j))
@@ -154,6 +173,7 @@ def _step(work: Any, parameter: Any) -> None:
 @inner
 def update_layer(work: Any, layer: Any, shifts: np.ndarray) -> None:
     """Step a layer's own parameters. The rows of `shifts` add up to what centering takes off the bias."""
+    short_loops()
     bias, log_variance = layer.bias, layer.log_variance
     _step(work, bias)
     for j in range(0, layer.n, lanes(shifts)):

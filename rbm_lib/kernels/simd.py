@@ -190,6 +190,13 @@ for _name in ("add", "sub", "mul", "truediv", "iadd", "isub", "imul"):
 _register(abs, _first_vector, _traced(abs), Lanes)
 
 
+@primitive(lambda: types.none)
+def short_loops(context: Any, builder: Any, sig: Any, values: Any) -> Any:
+    """Tell LLVM not to unroll this function's loops. Where they run a few times, that costs more than it saves."""
+    builder.function.attributes.add("optsize")
+    return context.get_dummy_value()
+
+
 def address(context: Any, builder: Any, sig: Any, values: Any, pointee: Any) -> Any:
     """Where `array[index]` lies, for a call that begins (array, index). The index is a number or a pair."""
     array, (kind, index) = context.make_array(sig.args[0])(context, builder, values[0]), (sig.args[1], values[1])

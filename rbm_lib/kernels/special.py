@@ -55,12 +55,12 @@ def sqrt(x: Vector) -> Vector:
     return x.call("sqrt")
 
 
-def exp2(x: Vector) -> Vector:
+def exp2(x: Vector, degrees: tuple[int, int] = (5, 10)) -> Vector:
     """2ˣ. It stops at 2^±100 in float32 and 2^±1000 in float64, clear of infinity and of slow subnormal numbers."""
     digits, offset, limit = (52, 1023, 1000.0) if x.double else (23, 127, 100.0)
     x, big = at_most(at_least(x, -limit), limit), 1.5 * 2**digits + offset
     rounded = x + big  # its last bits are now the exponent field of 2^round(x)
-    return _fitted(np.exp2, -0.5, 0.5, (5, 10), x - (rounded - big)) * x.from_bits(rounded.bits() << digits)
+    return _fitted(np.exp2, -0.5, 0.5, degrees, x - (rounded - big)) * x.from_bits(rounded.bits() << digits)
 
 
 @formula
@@ -118,8 +118,8 @@ def _far_quantile_ratio(t: np.ndarray) -> np.ndarray:
 def quantile_ratio(w: Vector) -> Vector:
     """Φ⁻¹(p) / (2p − 1) as a function of w = −ln 4p(1 − p), in which it is smooth (Giles's idea), for w up to 480."""
     root = sqrt(w)
-    far = root * _fitted(_far_quantile_ratio, 480**-0.25, 5**-0.25, (10, 26), 1.0 / sqrt(root))
-    return where(w < 5.0, _fitted(_quantile_ratio, 0.0, 5.0, (9, 21), w), far)
+    far = root * _fitted(_far_quantile_ratio, 480**-0.25, 5**-0.25, (13, 34), 1.0 / sqrt(root))
+    return where(w < 5.0, _fitted(_quantile_ratio, 0.0, 5.0, (8, 18), w), far)
 
 
 def normal_quantile(u: Vector) -> Vector:

@@ -4,6 +4,7 @@ numba passes a tuple of arrays field by field, which for a small model takes lon
 """
 
 import hashlib
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,38 +25,42 @@ class Struct:
 
     def __init__(self, **fields: Any) -> None:
         words = np.zeros((len(fields), _SLOT), np.int64)
-        kind = _StructType({name: _type_of(x) for name, x in fields.items()})
-        vars(self).update(_words=words, _address=words.ctypes.data, _numba_type_=kind)
-        for name, x in fields.items():
-            setattr(self, name, x)
+        kind = _struct_type(tuple((name, _name_of_type(x)) for name, x in fields.items()))
+        vars(self).update(fields, _words=words, _address=words.ctypes.data, _numba_type_=kind)
+        words[:] = [_encode(x) for x in fields.values()]
 
     def __setattr__(self, name: str, x: Any) -> None:
-        place, kind = self._numba_type_.fields[name]
-        if _type_of(x) != kind:
-            raise TypeError(f"{name} must stay {kind}, but it would be {_type_of(x)}.")
-        if isinstance(x, np.ndarray):
-            self._words[place, : 1 + x.ndim] = x.ctypes.data, *x.shape
-        elif isinstance(x, float):
-            self._words.view(np.float64)[place, 0] = x
-        else:
-            self._words[place, 0] = x._address if isinstance(x, Struct) else x
+        if _name_of_type(x) != _name_of_type(getattr(self, name)):
+            raise TypeError(f"The field {name} must keep its type.")
+        self._words[self._numba_type_.fields[name][0]] = _encode(x)
         vars(self)[name] = x  # this keeps the memory alive
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(name)
+        raise AttributeError(f"This struct has no field {name}.")
 
 
-_array_types: dict[tuple[np.dtype, int], Any] = {}
-
-
-def _type_of(x: Any) -> Any:
+def _encode(x: Any) -> tuple[int, ...]:
     if isinstance(x, np.ndarray):
         if not x.flags.c_contiguous:
             raise TypeError("A struct's arrays must be C-ordered.")
-        if (key := (x.dtype, x.ndim)) not in _array_types:
-            _array_types[key] = types.Array(from_dtype(x.dtype), x.ndim, "C")
-        return _array_types[key]
+        return (x.ctypes.data, *x.shape, 0)[:_SLOT]
+    if isinstance(x, float):
+        return int(np.float64(x).view(np.int64)), 0, 0
+    return x._address if isinstance(x, Struct) else x, 0, 0
+
+
+def _name_of_type(x: Any) -> Any:
+    """An array's number type and axes, or else the numba type. Making numba's array types is slow."""
+    if isinstance(x, np.ndarray):
+        return x.dtype, x.ndim
     return x._numba_type_ if isinstance(x, Struct) else types.float64 if isinstance(x, float) else types.int64
+
+
+@cache
+def _struct_type(fields: tuple[tuple[str, Any], ...]) -> Any:
+    return _StructType(
+        {name: types.Array(from_dtype(x[0]), x[1], "C") if type(x) is tuple else x for name, x in fields}
+    )
 
 
 class _StructType(types.Type):

@@ -25,7 +25,7 @@ from .learning import (
     update_strip,
 )
 from .random import derive, uniform
-from .simd import lanes, load, store
+from .simd import lanes, load, short_loops, store
 from .special import below, exp
 from .units import means
 
@@ -43,6 +43,7 @@ def _copy_rows(table: np.ndarray, order: np.ndarray, place: int, count: int, out
 @inner
 def _alter_weights(work: Any, key: int) -> None:
     """Thin the weights by dropout, and add the fast weights to those that the chains feel."""
+    short_loops()
     W, kept, chains = work.matrix, work.hidden.kept, work.chains
     shape, width = (work.visible.states.shape[1], work.hidden.states.shape[1]), W.shape[1]
     for j in range(0, work.hidden.n if work.dropout else 0, lanes(W)):
@@ -60,6 +61,7 @@ def _alter_weights(work: Any, key: int) -> None:
 
 @inner
 def _combine(a: float, x: np.ndarray, b: float, y: np.ndarray, out: np.ndarray) -> None:
+    short_loops()
     for k in range(0, len(out), lanes(out)):
         store(out, k, a * load(x, k) + b * load(y, k))
 
@@ -67,6 +69,7 @@ def _combine(a: float, x: np.ndarray, b: float, y: np.ndarray, out: np.ndarray) 
 @inner
 def _prepare(work: Any, update: int, settings: np.ndarray, key: int) -> None:
     """Fetch the update's settings and batch, and set up the machine that the chains feel."""
+    short_loops()
     visible, hidden, chains, data, now, rule = (
         work.visible,
         work.hidden,
@@ -131,6 +134,7 @@ def train(
     work: Any, first_update: int, plan: np.ndarray, stages: tuple[int, int], part: int, parts: int, room: Any
 ) -> None:
     """Make the first to the last of the `stages` of one update for each row of `plan`, which has its settings."""
+    short_loops()
     visible, hidden, chains, (first, last) = work.visible, work.hidden, work.chains, stages
     for t in range(len(plan)):
         key = derive(work.key, first_update + t)

@@ -7,11 +7,12 @@ import numpy as np
 
 from .compiling import inner
 from .random import uniform
-from .simd import Vector, first, formula, lanes, load, store, total, where, zero
+from .simd import Vector, first, formula, lanes, load, short_loops, store, total, where, zero
 from .special import (
     at_least,
     below,
     exp,
+    exp2,
     log,
     normal_quantile,
     normal_tail,
@@ -28,7 +29,8 @@ ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 @formula
 def bernoulli_sample(I: Vector, u: Vector) -> Vector:
-    return below(u + u * exp(-I), u.like(1.0))  # u < σ(I), without the division
+    """u < σ(I), without the division. u has only 23 bits, so ten digits of the exponential are plenty."""
+    return below(u * exp2(I * -math.log2(math.e), degrees=(5, 7)), 1.0 - u)
 
 
 @formula
@@ -99,6 +101,7 @@ def cumulant_change(layer: Any, r: int, old: float, new: float) -> float:
 @inner
 def _softmax(layer: Any, r: int, beta: float, out: np.ndarray) -> None:
     """One row's probabilities."""
+    short_loops()
     I, size = layer.inputs, layer.size
     for site in range(0, layer.n, size):
         top = I[r, site]
@@ -121,6 +124,7 @@ def _softmax(layer: Any, r: int, beta: float, out: np.ndarray) -> None:
 @inner
 def means(layer: Any, start: int, stop: int, out: np.ndarray) -> None:
     """The means of some rows, given `layer.inputs`."""
+    short_loops()
     kind, inputs, variance, n = layer.kind, layer.inputs, layer.variance, layer.n
     for r in range(start, stop):
         if kind == SOFTMAX:
@@ -142,6 +146,7 @@ def means(layer: Any, start: int, stop: int, out: np.ndarray) -> None:
 @inner
 def draw(layer: Any, start: int, stop: int, origin: int, beta: np.ndarray, key: int) -> None:
     """Draw some rows of `layer.states` given β times their inputs. The draw's numbers begin at row `origin`."""
+    short_loops()
     kind, inputs, out, n = layer.kind, layer.inputs, layer.states, layer.n
     if kind == BERNOULLI:  # the commonest type has a loop to itself, whose constants stay in registers
         for r in range(start, stop):

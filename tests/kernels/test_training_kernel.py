@@ -4,6 +4,7 @@ import copy
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import pytest
 
@@ -30,6 +31,7 @@ from rbm_lib import (
     Softmax,
     SparsityTarget,
     Steps,
+    ais,
     datasets,
     exact_gradient,
     train,
@@ -226,3 +228,26 @@ def test_threads_change_nothing(sampler, monkeypatch):
         runs += pool.map(lambda _: train(start, data, updates=30, **vars(runs[0].settings)), range(2))
     for run in runs[1:]:
         assert_same(run, runs[0], tolerance=0)
+
+
+def test_joblib_workers_give_the_same_run():
+    data = datasets.mnist().test[:300]
+    job = joblib.delayed(train)(RBM.for_data(data, Bernoulli(200)), data, sampler=PCD(), updates=10)
+    function, arguments, settings = job
+    here = function(*arguments, **settings)
+    for run in joblib.Parallel(n_jobs=2)([job, job]):
+        assert_same(run, here, tolerance=0)
+
+
+@pytest.mark.parametrize("hidden", [16, 40])
+def test_float32_reaches_the_same_likelihood_over_seeds(hidden):
+    """The data is the four middle rows of some digits."""
+    data, found = datasets.mnist().test[:500, 336:448], {True: [], False: []}
+    for seed, kernels in itertools.product(range(6), found):
+        start = RBM.for_data(data, Bernoulli(hidden), seed=seed, dtype=np.float32)
+        settings = {"sampler": PCD(), "learning_rate": Linear({0: 0.1, 500: 0}), "likelihood": False}
+        model = train(start, data, updates=500, seed=seed, kernels=kernels, **settings).model
+        found[kernels].append(ais(model, data, steps=500).log_likelihood(data))
+    fast, slow = np.array(found[True]), np.array(found[False])
+    assert fast.min() > ais(start, data, steps=500).log_likelihood(data) + 5
+    assert abs(fast.mean() - slow.mean()) < 3 * np.sqrt((fast.var(ddof=1) + slow.var(ddof=1)) / len(fast))
