@@ -20,9 +20,12 @@ def ranked(
     """A bar from the left limit for each value, first on top, with its name written on it as plain text."""
     colours = [style.FRAME if name in grey else style.SKY for name in values]
     ax.barh(range(len(values)), np.array(list(values.values())) - limits[0], left=limits[0], color=colours)
+    room = int(14 * ax.bbox.width / ax.figure.dpi)  # in characters
     for place, name in enumerate(values):
         where: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "va": "center", "clip_on": True}
-        ax.text(0.015, place, name if len(name) <= 72 else f"{name[:70]}…", size=8.5, parse_math=False, **where)
+        ax.text(
+            0.015, place, name if len(name) <= room else f"{name[: room - 1]}…", size=8.5, parse_math=False, **where
+        )
     ax.set(xlim=limits, ylim=(max(len(values), 1) - 0.4, -0.6), yticks=[], xlabel=label, title=title)
 
 
