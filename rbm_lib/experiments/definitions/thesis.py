@@ -60,7 +60,7 @@ LARGE_OTHERS = [mnist400(c, centering=c) for c in ("d0", "aa")]
 
 RECTIFIED = [
     rectified("noisy", noisy=True, strength=1e-4, keep_model=True),
-    rectified("exact", noisy=False, strength=1e-4),
+    rectified("exact", noisy=False, strength=1e-4, keep_model=True),
     rectified("noisy-control", noisy=True, strength=0.0),
     rectified("exact-control", noisy=False, strength=0.0),
 ]

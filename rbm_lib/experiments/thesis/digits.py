@@ -1,4 +1,4 @@
-"""Runs on MNIST: binary machines, the binary-ReLU machine, and the best 500-unit machine that an hour can buy."""
+"""Runs on MNIST: binary machines, the binary-ReLU machine, and a 500-unit machine trained for likelihood."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,7 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ... import PCD, RBM, Adam, Bernoulli, Geometric, L1x, Linear, NoisyReLU, ReLU, Run, composition, datasets, train
+from ... import (
+    PCD,
+    RBM,
+    Bernoulli,
+    Geometric,
+    L1x,
+    Linear,
+    NoisyReLU,
+    ReLU,
+    Run,
+    composition,
+    datasets,
+    train,
+)
 from ...annealing import ais, reverse_ais
 from ...likelihood import MAX_STATES
 from ...progress import progress
@@ -36,7 +49,7 @@ def train_binary(
     rows: int = 60_000,
     epochs: int = 50,
     checkpoints: Sequence[int] = (),
-    ais_chains: int = 100,
+    ais_chains: int = 50,
     ais_steps: int = 10_000,
     noise_steps: int = 0,
     task_chains: int = 100,
@@ -141,17 +154,16 @@ def train_best(
     seed: int,
     backend: str,
     hidden: int = 500,
-    k: int = 1,
-    learning_rate: float = 0.003,
-    weight_decay: float = 0.0,
+    k: int = 3,
+    learning_rate: float = 0.2,
     batch_size: int = 100,
     rows: int = 60_000,
-    epochs: int = 100,
+    epochs: int = 60,
     validate: bool = False,
     ais_chains: int = 100,
     ais_steps: int = 10_000,
 ) -> dict[str, Any]:
-    """Centered PCD with Adam and a rate that falls to zero, on digits that are binarised afresh for every epoch.
+    """Centered PCD with a rate that falls to zero, on digits that are binarised afresh for every epoch.
 
     `validate` holds out the last sixth of the training digits and scores those, for choosing settings.
     """
@@ -165,9 +177,7 @@ def train_best(
         base,
         sampler=PCD(k),
         centering="dd",
-        optimizer=Adam(),
         learning_rate=Linear({0: learning_rate, updates: 0}),
-        weight_decay=weight_decay,
         batch_size=batch_size,
         updates=0,
         likelihood=False,
