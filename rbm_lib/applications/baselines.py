@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from .sparse_rows import as_sparse, row_numbers
+from .sparse_rows import as_sparse, check_apart, row_numbers
 
 
 def factorisation_rmse(
@@ -20,6 +20,7 @@ def factorisation_rmse(
     held_out = as_sparse(held_out, "held_out", known.shape[1])
     if held_out.shape != known.shape or not (known.nnz and held_out.nnz):
         raise ValueError("known and held_out must have the same shape, and some ratings each.")
+    check_apart(known, held_out)
     ridge = np.diag([5.0] + [checks.number("decay", decay, least=1e-9)] * checks.whole_number("rank", rank, least=0))
     mean, tables = known.data.mean(), (known, known.T.tocsr())
     users, films = (np.c_[np.zeros(size), rng.normal(0, 0.1, (size, rank))] for size in known.shape)  # bias, vector
@@ -39,6 +40,8 @@ def unigram_perplexity(train: Any, test: Any) -> float:
     """The perplexity of drawing every word alike, by its count in `train` plus one."""
     totals = as_sparse(train, "train").sum(axis=0) + 1
     counts = as_sparse(test, "test", len(totals)).sum(axis=0)
+    if not counts.any():
+        raise ValueError("Perplexity is an average over words, and test has none. Pass documents that do.")
     return float(np.exp(-counts @ np.log(totals / totals.sum()) / counts.sum()))
 
 

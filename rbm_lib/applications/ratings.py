@@ -24,7 +24,7 @@ from ..state import Run
 from ..training import train
 from ..units import Bernoulli, Softmax
 from . import files
-from .sparse_rows import SparseRows, as_names, as_sparse, cd_steps, row_numbers
+from .sparse_rows import SparseRows, as_names, as_sparse, cd_steps, check_apart, row_numbers
 
 __all__ = ["Recommender", "fit", "load"]
 
@@ -57,11 +57,7 @@ class Recommender:
         known, wanted = self._checked(known, "known"), self._checked(wanted, "wanted")
         if known.shape != wanted.shape:
             raise ValueError(f"known is {known.shape} and wanted is {wanted.shape}. Give both the same rows.")
-        if overlap := known.multiply(wanted).nnz:
-            raise ValueError(
-                f"{overlap:,} of the ratings to predict are also among the known ones, so the machine would be shown "
-                "the answers. Take them out of known."
-            )
+        check_apart(known, wanted)
         I, users, films = self._hidden_input(known), row_numbers(wanted), wanted.indices
         scores = self._biases(self.rbm, wanted, self._generosity(known))
         W = self.rbm.weights.reshape(len(self.names), LEVELS, -1)
@@ -87,12 +83,14 @@ class Recommender:
         checks.instance("ratings", ratings, Mapping, '{"Fargo (1996)": 4.5}, or {} for a new user')
         known, places = np.zeros(len(self.names)), {name: i for i, name in enumerate(self.names.tolist())}
         for title, stars in ratings.items():
-            if title not in places:
+            if str(title) not in places:  # as_names made texts of the names, which may have been numbers
                 close = [name for name in places if str(title).lower() in name.lower()]
                 close = close or difflib.get_close_matches(str(title), places)
                 fix = f"Did you mean {close[0]!r}?" if close else "Its films are listed in .names."
                 raise ValueError(f"The model has no film {title!r}. {fix}")
-            known[places[title]] = checks.number(f"The rating of {title!r}", stars, least=0.5)
+            if checks.number(f"The rating of {title!r}", stars, least=0.5) > LEVELS:
+                raise ValueError(f"The rating of {title!r} is {stars:g}, but stars run from 0.5 to 5. Rescale it.")
+            known[places[str(title)]] = stars
         expected = self.probabilities([known], [known == 0]) @ STARS
         best = np.argsort(-expected, kind="stable")[: None if count is None else checks.whole_number("count", count)]
         return dict(zip(self.names[known == 0][best].tolist(), expected[best].tolist(), strict=True))

@@ -26,6 +26,15 @@ def as_sparse(data: Any, name: str, width: int | None = None) -> csr_array:
     return table
 
 
+def check_apart(known: csr_array, wanted: csr_array) -> None:
+    """Refuse to predict an entry that is also given."""
+    if overlap := known.multiply(wanted).nnz:
+        raise ValueError(
+            f"{overlap:,} of the ratings to predict are also among the known ones, so the model would be shown "
+            "the answers. Take them out of known."
+        )
+
+
 def row_numbers(table: csr_array) -> np.ndarray:
     """The row of each stored entry, as `table.indices` is its column."""
     return np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))

@@ -126,6 +126,8 @@ def fit(
     table = _as_counts(counts)
     if not table.nnz or table.shape[1] < 2:
         raise ValueError("counts needs a vocabulary of two words or more, and a document that is not empty.")
+    if settings.get("centering", "00") != "00":
+        raise ValueError("The topic model does not support centering. Leave that setting out.")
     names, hidden = as_names(words, "words", table.shape[1]), Bernoulli(checks.whole_number("topics", topics))
     checks.fits_in_memory(f"Training {topics:,} topics", 60 * len(names) * topics, "Use fewer topics or words.")
     unigram = (table.sum(axis=0) + 1) / (table.sum() + len(names))

@@ -91,7 +91,7 @@ def test_ordinal_decay_tells_a_line_from_the_rest():
 def test_held_out_ratings_cannot_reach_the_input_that_predicts_them():
     model, wanted = tiny(), (KNOWN == 0) * 1
     assert np.array_equal(model.predict(KNOWN, wanted).toarray(), model.predict(KNOWN, 5 * wanted).toarray())
-    for method in (model.probabilities, model.predict, model.rmse):
+    for method in (model.probabilities, model.predict, model.rmse, factorisation_rmse):
         with pytest.raises(ValueError, match="shown the answers"):
             method(KNOWN + wanted, wanted)
 
@@ -126,6 +126,11 @@ def test_an_unknown_user_and_a_film_nobody_rated_get_the_usual_ratings():
         model.recommend({"Loath": 2})
 
 
+def test_films_named_by_numbers_can_be_rated_by_those_numbers():
+    model = ratings.fit(KNOWN, [10, 20, 30, 40], hidden=2, epochs=1)
+    assert model.recommend({20: 5}) == model.recommend({"20": 5}) != model.recommend({})
+
+
 def test_memory_follows_the_ratings_and_not_the_size_of_the_table():
     table = random_array((5000, 4000), density=0.001, format="csr", rng=0).ceil()
     wanted = random_array((5000, 4000), density=0.001, format="csr", rng=1).ceil() > table
@@ -148,7 +153,7 @@ def test_memory_follows_the_ratings_and_not_the_size_of_the_table():
         (lambda: tiny().predict(KNOWN[:, :3], KNOWN), "has 3 columns, but the model has 4"),
         (lambda: tiny().predict(KNOWN[:2], KNOWN), "same rows"),
         (lambda: tiny().rmse(KNOWN, 0 * KNOWN), "no ratings"),
-        (lambda: tiny().recommend({"a": 6}), "stars run from"),
+        (lambda: tiny().recommend({"a": 6}), "'a' is 6, but stars run from"),
         (lambda: tiny().recommend({"a": "good"}), "rating of 'a'"),
     ],
 )

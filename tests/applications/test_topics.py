@@ -121,6 +121,8 @@ def test_memory_follows_the_words_and_not_the_size_of_the_table():
         (lambda: topics.fit(COUNTS, topics=0), "topics must be"),
         (lambda: random_model().perplexity(0 * COUNTS), "have none"),
         (lambda: random_model().perplexity(COUNTS, log_z=1.0), "one entry for each document"),
+        (lambda: unigram_perplexity(COUNTS, 0 * COUNTS), "has none"),
+        (lambda: topics.fit(COUNTS, centering="dd"), "does not support centering"),
         (lambda: random_model().log_z([-1]), "0 or more"),
         (lambda: random_model(n=25).perplexity(COUNTS), "estimate_log_z"),
     ],
