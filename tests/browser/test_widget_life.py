@@ -121,3 +121,35 @@ def test_an_interrupted_training_cell_runs_again_without_error_or_stale_widget(l
             tab.move(tab.control(), 0.75)
         assert tab.caption() == "x is 3, 100 updates, 1 open"
         assert tab.page.locator(".rbm-widget").count() == 1 and tab.errors() == []
+
+
+TYPING = """
+from rbm_lib.display import Text, live
+from rbm_lib.display.figures import ranking
+
+drawn = []
+
+def draw(ax, text):
+    drawn.append(text)
+    ranking.ranked(ax, {text: 1}, (0, 1))
+    return f"drawing {len(drawn)} is of '{text}'"
+
+live(draw, text=Text("Your text", "orbit"), alt="A bar with the text on it.")
+"""
+
+
+def test_typed_text_is_drawn_once_on_enter_and_stays_text(lab, notebook):
+    notebook.cells[0].source = TYPING
+    with lab.open("typing.ipynb", notebook) as tab:
+        tab.run_all()
+        box = tab.control("Your text").get_by_role("textbox")
+        # Outside a text box, JupyterLab takes "dd" and "x" as commands to remove the cell.
+        for count, text in enumerate(["odd <b>$x_{ λ$</b>", ""], start=2):
+            before = tab.picture()
+            with tab.redrawn():
+                box.select_text()
+                box.press("Backspace")
+                box.press_sequentially(text)
+                box.press("Enter")
+            assert tab.caption() == f"drawing {count} is of '{text}'"
+            assert tab.picture() not in (None, before) and tab.errors() == []
