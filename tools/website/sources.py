@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 PAGES = ["README.md", "notebooks/*.ipynb", "docs/**/*.md", "data/README.md"]
 LINKED = ["docs", "rbm_lib", "benchmarks", "tests", "tools"]  # a page may link to a file in these, or at the top
+TEACHING = [f"docs/{name}.md" for name in ("teachers", "glossary", "formula-sheet", "mock-exam", "bibliography")]
 PROMPTS = {"solution": "solution", "checker": "check"}  # by the tag of a folded cell
 API = [
     "__init__.py",
@@ -69,11 +70,13 @@ def stage(root: Path, folder: Path) -> dict[str, str]:
     for path in _found(root, "*", *PAGES, *(f"{name}/**/*" for name in LINKED)):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(root / path, folder / path)
-    notebooks = _found(folder, "notebooks/*.ipynb")
+    notebooks, teaching = _found(folder, "notebooks/*.ipynb"), _found(folder, *TEACHING)
+    manual = [path for path in _found(folder, "docs/*.md", "data/README.md") if path not in teaching]
     sections = {
         "Chapters": [path for path in notebooks if path.name[0].isdigit()],
         "Appendices": [path for path in notebooks if not path.name[0].isdigit()],
-        "Reference": _found(folder, "docs/*.md", "data/README.md") + _write_api(root, folder),
+        "Teaching and revision": teaching,
+        "Reference": manual + _write_api(root, folder),
     }
     for inner in sorted({path.parent for path in _found(folder, "docs/*/**/*.md")}):
         sections[inner.name.capitalize()] = _found(folder, f"{inner.as_posix()}/*.md")
