@@ -10,6 +10,7 @@ import numpy as np
 from .store import Result
 
 HOLDS, CAVEAT, FAILS = "holds", "holds with a caveat", "does not hold"
+NOISE = "within the noise"
 ENOUGH_SEEDS = 3
 
 
@@ -84,6 +85,11 @@ class Verdict:
     outcome: str
     caveats: Sequence[str]
 
+    @property
+    def is_provisional(self) -> bool:
+        """Was too little run?"""
+        return any(caveat != NOISE for caveat in self.caveats)
+
 
 def judge(claim: Claim, results: Mapping[str, Result]) -> Verdict:
     """A claim fails if one check is clearly against it, or if most lean against it.
@@ -93,13 +99,12 @@ def judge(claim: Claim, results: Mapping[str, Result]) -> Verdict:
     watched = _Watched(results)
     checks = claim.checks(watched)
     against = [check for check in checks if not check.agrees]
-    caveats = ["within the noise"] * any(not check.is_clear for check in checks)
+    refuted = any(check.is_clear for check in against)
+    caveats = [NOISE] * (not refuted and any(not check.is_clear for check in checks))
     if (fewest := min(len(result.seeds) for result in watched.used)) < ENOUGH_SEEDS:
         caveats.append("one seed" if fewest == 1 else f"{fewest} seeds")
     caveats += ["shortened runs"] * any(result.cut for result in watched.used)
-    if any(check.is_clear for check in against) or 2 * len(against) > len(checks):
-        if any(check.is_clear for check in against) and "within the noise" in caveats:
-            caveats.remove("within the noise")
+    if refuted or 2 * len(against) > len(checks):
         return Verdict(claim, checks, FAILS, caveats)
     return Verdict(claim, checks, CAVEAT if caveats else HOLDS, caveats)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -40,7 +40,7 @@ def likelihoods(
     ylim: tuple[float, float],
     title: str = "",
     best: float | None = None,
-    legend: str | None = "lower right",
+    legend: Literal["lower left", "lower right"] | None = "lower right",
 ) -> None:
     """Each result's log-likelihood, against updates or epochs."""
     for label, result in results.items():

@@ -25,4 +25,7 @@ def scorecard(judged: Sequence[Verdict]) -> str:
         lines.append(f"| {claim.source} | {claim.statement} | {claim.test} | {measured} | {outcome} |")
     count = Counter(verdict.outcome for verdict in judged)
     totals = "; ".join(f"{outcome}, {count[outcome]}" for outcome in (HOLDS, CAVEAT, FAILS))
-    return "\n".join([*lines, "", f"Of {len(judged)} claims: {totals}."])
+    totals = f"Of {len(judged)} claims: {totals}."
+    if thin := sum(verdict.is_provisional for verdict in judged):
+        totals += f" {thin} of the verdicts are provisional: they rest on too few seeds, or on shortened runs."
+    return "\n".join([*lines, "", totals])
