@@ -20,7 +20,10 @@ from .schedules import value_at
 from .state import Run
 
 CHUNK_SECONDS = 0.05
-"""Updates run in chunks of about this long. Between two, the loop checks, records and can be stopped."""
+"""Updates run in chunks of about this long. Between two, the loop checks, records and can be stopped.
+
+That costs a pass over the weights, so a large model's chunks are up to twenty times as long.
+"""
 
 
 class DivergenceError(FloatingPointError):
@@ -94,6 +97,7 @@ def train(
 
     path, advance = fast_paths.trainer(run, rows) or (f"{run.settings.backend} arrays", on_arrays)
     run, chunk = run.replace(path=path, interrupted=False).to(run.settings.backend), 1
+    seconds = CHUNK_SECONDS * min(20, max(1, run.model.visible.n * run.model.hidden.n / 2**18))
     try:
         with progress(end - run.update, "training") as report, np.errstate(all="ignore"):
             recorder.record(run)
@@ -102,7 +106,7 @@ def train(
                 after = advance(run, count)
                 if not _is_finite(after.model):
                     raise DivergenceError(recorder.finish(_last_finite(run, advance, count)))
-                run, chunk = after, max(1, int(count * min(16, CHUNK_SECONDS / (time.perf_counter() - began))))
+                run, chunk = after, max(1, int(count * min(16, seconds / (time.perf_counter() - began))))
                 recorder.record(run)
                 report(count)
     except KeyboardInterrupt:

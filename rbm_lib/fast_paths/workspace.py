@@ -34,6 +34,8 @@ def workspace(run: Run, data: Table) -> Struct:
     weights = layout.parameter(dtype, shape[0] * shape[1])
     thinned = zeros(dtype, weights.value.size) if settings.dropout else weights.value
     felt = zeros(dtype, weights.value.size) if has_fast else thinned
+    across = layout.strips(dtype, visible.n)[0]
+    transposed = zeros(dtype, height // across * columns, across)
     adam = settings.optimizer if isinstance(settings.optimizer, Adam) else Adam()
     return Struct(
         visible=visible,
@@ -41,9 +43,7 @@ def workspace(run: Run, data: Table) -> Struct:
         weights=weights,
         matrix=weights.value.reshape(shape),
         thinned=thinned.reshape(shape),
-        chains=layout.chains(
-            visible, hidden, felt.reshape(shape), layout.to_strips(model.weights.T), origin, count, temperatures
-        ),
+        chains=layout.chains(visible, hidden, felt.reshape(shape), transposed, origin, count, temperatures),
         means=zeros(dtype, origin + (count or size), columns),
         nothing=zeros(dtype, width),
         visible_shifts=zeros(dtype, columns // width, height),
