@@ -63,7 +63,7 @@ def without_solutions(content: bytes, suffix: str) -> bytes:
 
 def _files() -> Iterator[Path]:
     """The notebooks, and the pages that they link to."""
-    for path in sorted([*COURSE.glob("notebooks/**/*"), *COURSE.glob("docs/**/*")]):
+    for path in sorted([*COURSE.glob("notebooks/**/*"), *COURSE.glob("docs/**/*"), COURSE / "data" / "README.md"]):
         name = path.relative_to(COURSE)
         if path.is_file() and not any(part.startswith((".", "__")) for part in name.parts):
             yield name

@@ -31,7 +31,7 @@ def test_a_second_copy_keeps_edits_and_restores_what_is_missing(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     assert main(["lab", "--copy-only"]) == 0
     folder = tmp_path / "rbm-course"
-    assert (folder / "docs" / "library.md").is_file()
+    assert (folder / "docs" / "library.md").is_file() and (folder / "data" / "README.md").is_file()
     (folder / START).write_text("my work")
     (folder / CHAPTER).unlink()
     capsys.readouterr()
