@@ -55,7 +55,7 @@ class L1(WeightPenalty):
 
 @dataclass(frozen=True)
 class L1x(WeightPenalty):
-    """strength · Σⱼ (Σᵢ|Wᵢⱼ|)ˣ / x. It eases off as a unit's weights shrink, so it thins units without killing them."""
+    """strength · Σⱼ (Σᵢ|Wᵢⱼ|)ˣ / x. It eases off as a unit shrinks, so it cuts off fewer units than L1."""
 
     x: float = 2.0
 

@@ -21,7 +21,7 @@ from .schedules import Setting, values_to_check
 class Settings:
     """The keyword arguments of `train`."""
 
-    learning_rate: Setting  # η; by default the smaller of the two layers' `learning_rate`
+    learning_rate: Setting  # η; by default at most the smaller of the two layers' `learning_rate`
     batch_size: int  # by default 100, or all the rows if there are fewer
     sampler: Sampler = field(default_factory=CD)
     weight_decay: float = 0.0  # λ
