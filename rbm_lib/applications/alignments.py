@@ -140,6 +140,8 @@ def read_alignment(path: str | os.PathLike[str], lower_case: str | None = None) 
     from Bio import SeqIO
 
     lines = [line.strip() for line in _text(Path(path)).splitlines()]
+    if not any(lines):
+        raise ValueError(f"{path} is empty. Check that the download or export finished.")
     first = next((i for i, line in enumerate(lines) if line.startswith((">", "# STOCKHOLM"))), None)
     if first is None or any(line[:1] not in "#;" for line in lines[:first]):
         raise ValueError(
@@ -205,7 +207,7 @@ def _without_insertions(rows: list[str], names: Sequence[str], lower_case: str |
             site = int((lower & upper).argmax())
             raise ValueError(
                 f"Column {site + 1} holds both capitals and lower case, as in "
-                f"{str(names[np.char.islower(table[:, site]).argmax()])!r}. Say what lower-case letters are: "
+                f"{str(names[int(np.char.islower(table[:, site]).argmax())])!r}. Say what lower-case letters are: "
                 'pass lower_case="residues" to keep them, or lower_case="insertions" to drop them.'
             )
     # Insertions are not padded (A3M). A dot may be padding or a gap: it is whichever makes the rows agree.

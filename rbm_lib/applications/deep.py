@@ -185,13 +185,13 @@ def fit(start: DBM | Run, data: Any, *, sweeps: int | None = None, **settings: A
     if sweeps is not None:
         settings["gradient"] = MeanFieldGradient(checks.whole_number("sweeps", sweeps))
     backend = settings.get("backend", start.settings.backend if isinstance(start, Run) else "numpy")
-    rows, length = _Rows(Table(table, backend), z), {name: settings.pop(name, None) for name in ("updates", "epochs")}
+    rows, updates, epochs = _Rows(Table(table, backend), z), settings.pop("updates", None), settings.pop("epochs", None)
     if isinstance(start, DBM):
-        settings = {"sampler": PCD(), "centering": "dd", "gradient": MeanFieldGradient()} | settings
+        settings = {"sampler": PCD(), "centering": "dd", "gradient": MeanFieldGradient(), **settings}
         start = train(start.rbm, rows, updates=0, **settings)
         if start.settings.centering[1] != "0":
             start = start.replace(offsets=start.offsets | {"hidden": h})
-    return train(start, rows, **length, **settings)
+    return train(start, rows, updates=updates, epochs=epochs, **settings)
 
 
 def read_out(features: Any, labels: Any, new_features: Any) -> np.ndarray:

@@ -68,7 +68,7 @@ def frequencies(alignment: Alignment, pseudocount: float = 0.0) -> np.ndarray:
     """Each letter's weighted frequency, as (sites, 21). `pseudocount` sequences of random letters are mixed in."""
     checks.instance("alignment", alignment, Alignment, 'read_alignment("family.fasta")')
     counts = np.array([np.bincount(site, alignment.weights, LETTERS) for site in alignment.letters.T])
-    counts += checks.number("pseudocount", pseudocount) / LETTERS
+    counts = counts + checks.number("pseudocount", pseudocount) / LETTERS
     return counts / counts.sum(axis=1, keepdims=True)
 
 
@@ -90,17 +90,18 @@ def fit(
 ) -> Run:
     """Train from the independent-site model, on reweighted sequences. Other keywords go to `train`.
 
-    The penalty is L1² with strength `sparsity` / (21·sites). Adam's `rate` falls tenfold over the second half.
+    The penalty is L1² with strength `sparsity` / (21·sites). Adam's `rate` falls 200-fold over the last two thirds,
+    so that the chains, which mix slowly, can catch up with the model.
     """
     p = frequencies(alignment, pseudocount=1).ravel()
     checks.instance("hidden", hidden, Units, "DoubleReLU(20)")
     updates, rate = checks.whole_number("updates", updates, least=2), checks.number("rate", rate, least=1e-12)
     visible = Softmax(alignment.sites, LETTERS).fit(p, p * (1 - p))
     start = RBM(zero_sum(initial_weights(visible, hidden, "fan_in", seed)), visible, hidden).astype(np.float32)
-    recipe = {
+    recipe: dict[str, Any] = {
         "sampler": PCD(5),
         "optimizer": ZeroSumAdam(),
-        "learning_rate": Geometric({updates // 2: rate, updates: rate / 10}),
+        "learning_rate": Geometric({updates // 3: rate, updates: rate / 200}),
         "penalties": [L1x(checks.number("sparsity", sparsity) / visible.n)],
         "centering": "d0",
     }

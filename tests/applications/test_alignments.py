@@ -59,7 +59,7 @@ def test_every_form_reads_as_the_clean_one(read, form):
         ("# STOCKHOLM 1.0\n//\n", "no sequences"),
         (FASTA.replace("MV", "M3"), "'b' has '3' at position 2"),
         (FASTA.replace("MV", "Mv"), "Column 2 .* 'b'.* lower_case="),
-        ("", "does not begin as an alignment"),
+        ("", "is empty"),
         ("name,sequence\na,MISL\n", "does not begin as an alignment"),
         (FORMS["gzip"][:-9], "truncated"),
     ],

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgb
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextPath
 
@@ -50,13 +49,6 @@ def logo(ax: Axes, heights: np.ndarray, labels: Sequence[str], limit: float, tit
     every = 1 + len(labels) // 16
     ax.set_xticks(range(0, len(labels), every), list(labels)[::every], parse_math=False)
     ax.set(xlim=(-0.6, len(heights) - 0.4), ylim=(-limit * (heights.min() < 0), limit), title=title)
-
-
-def rows(ax: Axes, letters: np.ndarray, title: str = "") -> None:
-    """An alignment as a picture, one row of coloured cells for each sequence. Gaps are white."""
-    palette = np.array([to_rgb(colour) for colour in COLOURS[:-1]] + [(1, 1, 1)])
-    ax.imshow(palette[letters], aspect="auto", extent=(0.5, letters.shape[1] + 0.5, len(letters), 0))
-    ax.set(yticks=[], title=title)
 
 
 def contact_map(ax: Axes, contacts: np.ndarray, pairs: tuple[np.ndarray, np.ndarray], title: str = "") -> None:

@@ -19,10 +19,12 @@ def dhfr(
     k: int = 5,
     rate: float = 0.006,
     sparsity: float = 0.1,
-    samples: int = 3000,
-    sample_steps: int = 100,
+    sample_chains: int = 500,
+    burn_in: int = 200,
+    snapshots: int = 8,
+    spacing: int = 20,
     chains: int = 20,
-    annealing_steps: int = 2000,
+    annealing_steps: int = 1000,
 ) -> dict[str, Any]:
     """Every seed has the same split. Likelihoods are weighted means over the held-out part, in nats per site."""
     family = datasets.protein_family("dhfr")
@@ -33,7 +35,10 @@ def dhfr(
     def per_site(log_p: np.ndarray) -> float:
         return float(np.average(log_p, weights=held_out.weights)) / held_out.sites
 
-    drawn = model.sample(samples, sample_steps, seed, backend=backend)  # from the biases, not from any real sequence
+    states = [model.sample(sample_chains, burn_in, seed, backend=backend)]  # from the biases, not from real sequences
+    for i in range(1, snapshots):
+        states.append(model.sample(sample_chains, spacing, seed + 1000 * i, start=states[-1], backend=backend))
+    drawn = np.vstack(states)
     rows, log_weights = training.one_hot(), -model.free_energy(held_out.one_hot())
     forward = ais(model, rows, chains, annealing_steps, seed, backend=backend)
     reverse = reverse_ais(model, drawn[:chains], rows, annealing_steps, seed, backend=backend)
@@ -50,7 +55,7 @@ def dhfr(
     } | ({"samples": new.letters} if seed == 0 else {})
 
 
-QUICK = {"hidden": 10, "updates": 20, "samples": 50, "sample_steps": 5, "annealing_steps": 20}
+QUICK = {"hidden": 10, "updates": 20, "sample_chains": 20, "burn_in": 5, "spacing": 1, "annealing_steps": 20}
 EXPERIMENTS = [
     Experiment(
         "proteins",
