@@ -138,7 +138,7 @@ def proteins() -> Arrays:
         found = PDBParser(QUIET=True).get_structure(family, io.StringIO(files[structure].decode()))[0][chain]
         residues = {f"{r.id[1]}{r.id[2]}".strip(): r for r in found if r.id[0] == " "}
         atoms = {n: [atom.coord for atom in r if atom.element != "H"] for n, r in residues.items() if n not in extra}
-        assert len(atoms) == letters.shape[1]
+        assert len(atoms) == len(letters[0])
         distances = [[cdist(one, other).min() for other in atoms.values()] for one in atoms.values()]
         arrays[f"{family}_letters"] = letters[kept]
         arrays[f"{family}_names"] = np.array(names, "S")
