@@ -58,6 +58,7 @@ EXPERIMENTS = [
         "Test error on MNIST of the hybrid classifier and of logistic regression.",
         [
             Recipe("classifier-final", hybrid, FINAL, quick=QUICK),
+            Recipe("classifier-longer", hybrid, FINAL | {"epochs": 18}, quick=QUICK),
             Recipe(
                 "classifier-logistic",
                 logistic,
