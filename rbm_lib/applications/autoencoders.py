@@ -95,6 +95,7 @@ def pretrain(data: Any, hidden: Sequence[Units], *, epochs: int, seed: int = 0, 
     checks.instance("hidden", hidden, Sequence, "[Bernoulli(400), Gaussian(30)]")
     for layer in hidden:
         checks.instance("Each hidden layer", layer, Units, "Bernoulli(400)")
+    seed = checks.whole_number("seed", seed, least=0)
     settings = {"learning_rate": 0.02, "momentum": 0.9, "likelihood": False} | settings
     machines: list[RBM] = []
     for depth, layer in enumerate(hidden):
