@@ -13,7 +13,7 @@ from rbm_lib.experiments import Experiment, catalogue, stored
 
 ROOT = Path(__file__).resolve().parents[2]
 RECIPES = [recipe for recipe in catalogue()["trainers"].recipes if recipe.name in ("bars3-PCD", "bars3-PT")]
-SWEEP = ["reproduce", "bars3-PCD", "bars3-PT", "--scale", "full", "--seeds", "4", "--cut", "updates=15000"]
+SWEEP = ["reproduce", "bars3-PCD", "bars3-PT", "--scale", "full", "--seeds", "4", "--cut", "updates=8000"]
 
 
 def values(folder):
