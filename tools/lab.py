@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -21,6 +22,8 @@ from rbm_lib.display.widgets import FAILED, INVITATION
 
 ROOT = Path(__file__).resolve().parent.parent
 PATIENCE = 300_000  # milliseconds; a first run compiles kernels
+# On a first run or a slow machine, the library also writes its notice and its progress bars to stderr.
+WAITING = re.compile(r"^(Compiling a fast kernel\..*|[\w ]+: +\d+%\|.*\])$", re.MULTILINE)
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -83,7 +86,8 @@ class Tab:
 
     def errors(self) -> list[str]:
         """Tracebacks, warnings and failed widgets now on the page."""
-        found = self.page.locator('.jp-OutputArea [data-mime-type="application/vnd.jupyter.stderr"]').all_inner_texts()
+        stderr = self.page.locator('.jp-OutputArea [data-mime-type="application/vnd.jupyter.stderr"]').all_inner_texts()
+        found = [text for text in stderr if WAITING.sub("", text).strip()]
         for text in (FAILED, "model not found", "Error displaying widget"):
             found += self.page.locator(".jp-OutputArea-output", has_text=text).all_inner_texts()
         return found
