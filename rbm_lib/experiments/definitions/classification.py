@@ -46,12 +46,18 @@ WEIGHTS = {"discriminative": 0.0, "hybrid-1e-2": 0.01, "hybrid-1e-1": 0.1, "gene
 QUICK = {"hidden": 50, "epochs": 20, "rows": 2000}
 TRIAL = {"hidden": 200, "epochs": 5, "scored_on": "validation", "rows": 50_000}
 FINAL = {"weight": 0.01, "hidden": 1000, "epochs": 10, "scored_on": "test", "rows": 60_000}
+HELD_BACK = FINAL | {"scored_on": "validation", "rows": 50_000}
 
 EXPERIMENTS = [
     Experiment(
         "classifier-weight",
         "Validation error of a small classifier against its hybrid weight.",
         [Recipe(f"classifier-{name}", hybrid, TRIAL | {"weight": w}, quick=QUICK) for name, w in WEIGHTS.items()],
+    ),
+    Experiment(
+        "classifier-epochs",
+        "Validation error of the large classifier against the length of its training.",
+        [Recipe(f"classifier-epochs-{n}", hybrid, HELD_BACK | {"epochs": n}, quick=QUICK) for n in (10, 18)],
     ),
     Experiment(
         "classifier",
