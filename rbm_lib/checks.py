@@ -65,7 +65,7 @@ def as_numbers(data: Any, name: str = "data") -> np.ndarray:
         data = data.to_dense()
         data = to_backend(data.float() if data.is_floating_point() and data.element_size() < 4 else data, "numpy")
     elif np.ma.isMaskedArray(data):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
         if array.dtype == object:  # a pandas frame of mixed or nullable columns

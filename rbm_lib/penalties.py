@@ -89,6 +89,7 @@ class SparsityTarget(Penalty):
 
     def apply(self, W: Array, gradient: Gradient, memory: Arrays) -> tuple[Arrays, Arrays]:
         now = gradient.hidden_mean
-        activity = self.decay * memory.get("activity", now) + (1 - self.decay) * now
+        before: Array = memory.get("activity", now)
+        activity = self.decay * before + (1 - self.decay) * now
         push = self.strength * (activity - self.target)
         return {"weights": gradient.visible_mean[:, None] * push, "hidden.bias": push}, {"activity": activity}

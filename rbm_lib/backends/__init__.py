@@ -51,7 +51,7 @@ def to_backend(x: Array, backend: str) -> Array:
     import torch
 
     if isinstance(x, np.ndarray):
-        x = torch.from_numpy(np.require(x, requirements="CW"))
+        x = torch.from_numpy(np.require(x, requirements=["C", "W"]))
     return x.to("cuda" if backend == "cuda" else "cpu")
 
 
