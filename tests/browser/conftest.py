@@ -5,7 +5,7 @@ import pytest
 from tools.lab import find_chromium, running_lab
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # Playwright allows one driver at a time, and other tests start their own
 def lab(tmp_path_factory):
     chromium = find_chromium()
     if chromium is None:
