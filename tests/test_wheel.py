@@ -34,12 +34,17 @@ class Install:
         own = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "JUPYTER", "NUMBA"))}
         self.environment = own | {
             "PATH": os.pathsep.join([str(self.scripts), os.environ["PATH"]]),
-            "JUPYTER_PATH": str(Path(sys.prefix, "share", "jupyter")),
+            "JUPYTER_PATH": os.pathsep.join([str(home), str(Path(sys.prefix, "share", "jupyter"))]),
             "JUPYTERLAB_DIR": get_app_dir(),
             "RBM_TEST": "0",  # widgets draw once, as they do for a reader
         }
         for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR", "XDG_CACHE_HOME"):
             self.environment[name] = str(home / name.lower())
+
+        kernel = home / "kernels" / "python3" / "kernel.json"  # conda's own names its Python by an absolute path
+        kernel.parent.mkdir(parents=True)
+        argv = ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        kernel.write_text(json.dumps({"argv": argv, "display_name": "Python 3", "language": "python"}))
 
         subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home], cwd=ROOT, check=True)
         (self.package.parent / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
