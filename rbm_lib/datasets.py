@@ -9,11 +9,13 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass
 from numbers import Integral
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from . import checks
+from ._files import COURSE
 
 __all__ = [
     "Digits",
@@ -32,10 +34,7 @@ __all__ = [
     "shifting_bar",
 ]
 
-_PACKAGE = Path(__file__).resolve().parent
-# A wheel carries the data inside the package; a checkout keeps it alongside.
-_FOLDER = (_PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent) / "data"
-
+_FOLDER = COURSE / "data"
 _MOST_VALUES = 2**27  # 1 GiB of float64
 _PHOTOS = ("camera", "chelsea", "coffee", "grass", "gravel", "brick")
 _TILE = 64  # photos are split between training and test in squares of this side
@@ -134,14 +133,7 @@ def best_log_likelihood(data: ArrayLike) -> float:
 
     The model that reaches it gives each row its frequency q, so the value is Σ q ln q: minus the entropy of the data.
     """
-    try:
-        rows = np.asarray(data.toarray() if hasattr(data, "toarray") else data, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"data must be a table of numbers with rows of equal length: {error}") from None
-    if rows.ndim != 2 or rows.size == 0:
-        raise ValueError(f"data must have shape (rows, units) and not be empty, but its shape is {rows.shape}.")
-    if not np.isfinite(rows).all():
-        raise ValueError("data holds NaN or infinity. Drop those rows or fill them in.")
+    rows = checks.as_table(data).astype(np.float64, copy=False)
     if (rows != np.round(rows)).any():
         raise ValueError(
             "data holds fractions, and a density over real values has no best likelihood. "

@@ -12,9 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-_PACKAGE = Path(__file__).resolve().parent
-COURSE = _PACKAGE / "_course" if (_PACKAGE / "_course").is_dir() else _PACKAGE.parent
-"""A wheel carries the course inside the package; a checkout keeps it alongside."""
+from ._files import COURSE, draft_of
 
 _SOLUTION = re.compile(r"<details[^>]*>\s*<summary>[^<]*\b(?:solution|answer)s?\b", re.IGNORECASE)
 _DETAILS = re.compile(r"<(/?)details[^>]*>", re.IGNORECASE)
@@ -61,7 +59,7 @@ def without_solutions(content: bytes, suffix: str) -> bytes:
     return (json.dumps(notebook | {"cells": cells}, indent=1, ensure_ascii=False) + "\n").encode()
 
 
-def _files() -> Iterator[Path]:
+def _names() -> Iterator[Path]:
     """The notebooks, and the pages that they link to."""
     for path in sorted([*COURSE.glob("notebooks/**/*"), *COURSE.glob("docs/**/*"), COURSE / "data" / "README.md"]):
         name = path.relative_to(COURSE)
@@ -80,13 +78,15 @@ def _has_solutions(path: Path) -> bool:
 def copy_course(folder: Path, student: bool = False) -> Copied:
     """Copy every file that `folder` lacks. A file that is already there is never written to."""
     copied = Copied()
-    for name in _files():
+    for name in _names():
         content, target = (COURSE / name).read_bytes(), folder / name
         if student:
             content = without_solutions(content, name.suffix)
         try:
             if not os.path.lexists(target):
-                _write_whole(target, content)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with draft_of(target) as draft:  # half a file would pass for the reader's edit, and be kept for ever
+                    draft.write_bytes(content)
                 copied.new.append(name)
             elif not target.is_file() or target.read_bytes() != content:
                 copied.kept.append(name)
@@ -95,17 +95,6 @@ def copy_course(folder: Path, student: bool = False) -> Copied:
         except OSError as error:
             raise OSError(f"Could not copy to {target}: {error.strerror}. Name a folder you can write to.") from error
     return copied
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """Half a file would pass for the reader's edit, and be kept for ever."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def report(folder: Path, copied: Copied) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import units as built_in
+from ._files import draft_of
 from .backends import Arrays
 from .inputs import check_parameters
 from .units import Units
@@ -29,15 +29,14 @@ def write(path: str | os.PathLike[str], arrays: Arrays) -> None:
         raise FileNotFoundError(f"Cannot save to {path}: its folder does not exist. Create the folder first.")
     if target.is_dir():
         raise IsADirectoryError(f"Cannot save to {path}: it is a folder. Add a file name, such as model.npz.")
-    temporary = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with temporary.open("xb") as file:
+        with draft_of(target) as draft, draft.open("xb") as file:
             np.savez_compressed(file, allow_pickle=False, **arrays)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+    except OSError as error:  # it would name only the draft
+        fix = "Name a folder you can write to, on a disk with room."
+        raise OSError(error.errno, f"Cannot save to {path}: {error.strerror}. {fix}") from error
 
 
 def read(path: str | os.PathLike[str]) -> Arrays:

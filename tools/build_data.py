@@ -24,6 +24,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from rbm_lib._files import draft_of
+from rbm_lib.applications.alignments import ALPHABET, GAP
+
 DATA = Path(__file__).resolve().parents[1] / "data"
 
 Arrays = dict[str, np.ndarray]
@@ -130,8 +133,8 @@ def proteins() -> Arrays:
         records = list(SeqIO.parse(io.StringIO(files[alignment].decode()), "fasta"))
         text = np.array([list(str(record.seq)) for record in records])
         text = text[:, np.char.isupper(text[0])]
-        letters = np.full(text.shape, 20, np.uint8)  # the gap, which unknown residues become too
-        for code, letter in enumerate("ACDEFGHIKLMNPQRSTVWY"):
+        letters = np.full(text.shape, GAP, np.uint8)  # unknown residues become gaps too
+        for code, letter in enumerate(ALPHABET):
             letters[np.char.upper(text) == letter] = code
         kept = np.sort(np.unique(letters, axis=0, return_index=True)[1])
         names = [records[row].id for row in kept]
@@ -155,15 +158,10 @@ BUILDERS: dict[str, Callable[[], Arrays]] = {
 
 def save(path: Path, arrays: Arrays) -> None:
     """Write a compressed .npz with no pickle and no time stamp, replacing the old file only once the new is whole."""
-    partial = path.with_suffix(".partial")
-    try:
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-            for key, array in arrays.items():
-                with archive.open(f"{key}.npy", "w") as file:
-                    np.lib.format.write_array(file, array, allow_pickle=False)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with draft_of(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        for key, array in arrays.items():
+            with archive.open(f"{key}.npy", "w") as file:
+                np.lib.format.write_array(file, array, allow_pickle=False)
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from PIL import Image
 
+from rbm_lib._files import draft_of
 from rbm_lib.lab import strip_widgets
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -111,9 +112,8 @@ def tidy(notebook: Any) -> None:
 
 def save(notebook: Any, path: Path) -> None:
     """Write a notebook whole or not at all."""
-    draft = path.with_suffix(".tmp")
-    draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-    draft.replace(path)
+    with draft_of(path) as draft:
+        draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 
 def main() -> int:

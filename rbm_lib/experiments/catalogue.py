@@ -5,11 +5,12 @@ import os
 import pkgutil
 from pathlib import Path
 
-from .. import checks, datasets
+from .. import checks
+from .._files import COURSE
 from . import definitions, store
 from .recipes import Experiment
 
-SHIPPED = datasets._FOLDER / "results"
+SHIPPED = COURSE / "data" / "results"
 
 
 def catalogue() -> dict[str, Experiment]:
