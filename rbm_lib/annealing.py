@@ -60,6 +60,7 @@ def ais(
 
     The base's visible layer is fitted to `data`, which is far better, or else it is the model's own.
     """
+    checks.instance("model", model, RBM, "run.model")
     chains = checks.whole_number("chains", chains, least=2)
     base = _base(model, data, chains, steps, seed, backend)
     v = independent(base.visible, chains, Stream(seed, Purpose.START))
@@ -82,6 +83,7 @@ def reverse_ais(
     If the rows are samples of the model, too few `steps` tend to make it too high, so with `ais` it brackets ln Z.
     If they are test data, `log_weights − F(start)` is the cautious estimate of each row's ln p(v) known as RAISE.
     """
+    checks.instance("model", model, RBM, "run.model")
     v = check_rows(model.visible, start, "start", model.weights.dtype, states=True)
     base = _base(model, data, checks.whole_number("The number of rows in start", len(v), least=2), steps, seed, backend)
     v = gibbs_step(model, model.hidden_input(v), Stream(seed, Purpose.START))
@@ -112,10 +114,9 @@ def anneal(model: RBM, base: RBM, v: Array, betas: np.ndarray, seed: int, backen
 
 
 def _base(model: RBM, data: Any, chains: int, steps: int, seed: int, backend: str) -> RBM:
-    checks.instance("model", model, RBM, "run.model")
     checks.whole_number("steps", steps)
     checks.whole_number("seed", seed, least=0)
-    checks.fits_in_memory(f"Running {chains:,} chains", 48 * chains * sum(model.weights.shape), "Use fewer chains.")
+    checks.chains_fit(chains, *model.weights.shape)
     check_backend(backend)
     check_energy(model, "AIS")
     check_normalisable(model)

@@ -17,16 +17,18 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
-def number(name: str, value: Any, least: float = 0.0, below: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not least <= float(value) < below:
-        limit = f" and below {below:g}" if below < math.inf else ""
-        raise ValueError(f"{name} must be a finite number, at least {least:g}{limit}, but it is {value!r}.")
-    return float(value)
+def number(name: str, value: Any, least: float = 0.0, below: float = math.inf, most: float = math.inf) -> float:
+    x = float(value) if isinstance(value, numbers.Real) and not isinstance(value, bool) else math.nan
+    if not (math.isfinite(x) and least <= x <= most and x < below):
+        limits = {"at least": least, "below": below, "at most": most}
+        allowed = " and ".join(f"{words} {limit:g}" for words, limit in limits.items() if math.isfinite(limit))
+        raise ValueError(f"{name} must be a finite number{allowed and f', {allowed}'}, but it is {value!r}.")
+    return x
 
 
-def number_field(owner: Any, name: str, least: float = 0.0, below: float = math.inf) -> None:
+def number_field(owner: Any, name: str, least: float = 0.0, below: float = math.inf, most: float = math.inf) -> None:
     """Check a frozen dataclass's field and make it a plain float: a NumPy float64 would widen float32 arrays."""
-    object.__setattr__(owner, name, number(name, getattr(owner, name), least, below))
+    object.__setattr__(owner, name, number(name, getattr(owner, name), least, below, most))
 
 
 def choice(name: str, value: Any, options: Iterable[str]) -> None:
@@ -48,6 +50,16 @@ def fits_in_memory(what: str, size: float, fix: str) -> None:
         memory = 64 * 10**9
     if size > memory:
         raise MemoryError(f"{what} needs about {size / 1e9:,.0f} GB, more than this machine has. {fix}")
+
+
+def chains_fit(count: int, m: int, n: int) -> None:
+    """Refuse more chains of an m × n model than the machine can hold."""
+    fits_in_memory(f"Running {count:,} chains", 48 * int(count) * (m + n), "Use fewer chains.")
+
+
+def model_fits(m: int, n: int) -> None:
+    """Refuse an m × n model that the machine cannot hold."""
+    fits_in_memory(f"A {m:,} × {n:,} model", 32 * m * n, "Use fewer units.")
 
 
 def blocks(rows: int, width: int, entries: int = 2**19) -> Iterator[slice]:

@@ -25,7 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"rbm: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("rbm: interrupted. The same command goes on from the last finished run.", file=sys.stderr)
+        advice = " The same command goes on from the last finished run." * (options.command is _reproduce)
+        print(f"rbm: interrupted.{advice}", file=sys.stderr)
         return 130
     return 0
 

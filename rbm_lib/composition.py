@@ -79,7 +79,7 @@ def planted(
     if checks.number("temperature", temperature) == 0:
         raise ValueError("A temperature of 0 would need infinite weights. Use a small positive one, such as 0.01.")
     threshold = checks.number("threshold", threshold, least=-math.inf)
-    checks.fits_in_memory(f"A {m:,} × {n:,} model", 32 * m * n, "Use fewer units.")
+    checks.model_fits(m, n)
     rng = np.random.default_rng(checks.whole_number("seed", seed, least=0))
     signs = rng.choice([-1.0, 1.0], (m, n)) * (rng.random((m, n)) < sparsity)
     return RBM.from_arrays(signs / math.sqrt(m * temperature), np.zeros(m), np.full(n, -threshold), hidden=ReLU(n))

@@ -28,6 +28,7 @@ class Recorder:
         self.every = run.settings.record_every or max(1, -(-(end - run.update) // RECORDS))
         self.end = end
         self.records = [dict(zip(run.history, row, strict=True)) for row in zip(*run.history.values(), strict=True)]
+        self.shapes = {name: np.shape(curve)[1:] for name, curve in run.history.items()}
         self.next_record = run.update
 
     def record(self, run: Run) -> None:
@@ -54,15 +55,25 @@ class Recorder:
             self.records.append({})
         try:
             record = self.records[-1]
-            record |= {name: np.array(monitor(run)) for name, monitor in self.monitors.items() if name not in record}
+            record |= {name: self._read(name, run) for name in self.monitors if name not in record}
         finally:
             if not self.records[-1]:
                 self.records.pop()
 
+    def _read(self, name: str, run: Run) -> np.ndarray:
+        """A monitor's value. One that cannot join its curve is refused now, and not when all the training is done."""
+        x = np.array(self.monitors[name](run))
+        if x.shape != self.shapes.setdefault(name, x.shape):
+            raise ValueError(
+                f"The monitor {name!r} gave shape {self.shapes[name]} before, and {x.shape} at update {run.update}. "
+                "Return a number, or an array whose shape never changes."
+            )
+        return x
+
 
 def _wants_likelihood(run: Run, data: Dataset) -> bool:
     model, asked = run.model, run.settings.likelihood
-    if asked is False or (asked is None and not isinstance(data, Table)):
+    if not (isinstance(data, Table) if asked is None else asked):
         return False
     if not isinstance(data, Table):
         raise ValueError("likelihood=True needs a plain table of data. Record your own measure with monitors=.")

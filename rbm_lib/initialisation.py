@@ -22,6 +22,6 @@ def initial_weights(visible: Units, hidden: Units, init: str | None, seed: int) 
     if init is None:
         init = "glorot_uniform" if max(np.ptp(visible.limits), np.ptp(hidden.limits)) <= 1 else "fan_in"
     checks.choice("init", init, INITIALISATIONS)
-    checks.fits_in_memory(f"A {visible.n:,} × {hidden.n:,} model", 32 * visible.n * hidden.n, "Use fewer units.")
+    checks.model_fits(visible.n, hidden.n)
     rng = np.random.default_rng(checks.whole_number("seed", seed, least=0))
     return INITIALISATIONS[init](rng, visible.n, hidden.n)

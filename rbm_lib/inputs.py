@@ -27,12 +27,13 @@ def check_parameters(model: "RBM") -> "RBM":
     checks.instance("hidden", model.hidden, Units, "Bernoulli(4)")
     m, n = model.visible.n, model.hidden.n
     shapes = {"weights": (m, n), "visible.bias": (m,), "hidden.bias": (n,)}
-    for name, x in model.arrays().items():
-        if x.shape != shapes.get(name, x.shape):
+    for (name, shape), x in zip(shapes.items(), (model.weights, model.visible.bias, model.hidden.bias), strict=True):
+        if np.shape(x) != shape:
             raise ValueError(
-                f"{name} has shape {x.shape}, but {m} visible and {n} hidden units need {shapes[name]}. "
+                f"{name} has shape {np.shape(x)}, but {m} visible and {n} hidden units need {shape}. "
                 "The weights are (visible, hidden): transpose them if they are the other way round."
             )
+    for name, x in model.arrays().items():
         if not np.isfinite(x).all():
             raise ValueError(f"{name} holds NaN or infinite values. Start from finite parameters.")
     return model

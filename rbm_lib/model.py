@@ -70,11 +70,16 @@ class RBM:
         visible: Units | None = None,
         hidden: Units | None = None,
     ) -> "RBM":
-        """A model with these parameters. Its units are binary unless `visible` or `hidden` says otherwise."""
+        """A model with these parameters. Its units are binary unless `visible` or `hidden` says otherwise.
+
+        A bias has one number for each unit, or one for them all.
+        """
         W = checks.as_table(weights, "weights")
         model = cls(W, visible or Bernoulli(W.shape[0]), hidden or Bernoulli(W.shape[1]))
-        biases = {"visible.bias": visible_bias, "hidden.bias": hidden_bias}
-        model = check_parameters(model).replace({name: checks.as_numbers(x, name) for name, x in biases.items()})
+        check_parameters(model)
+        for name, given, size in [("visible.bias", visible_bias, len(W)), ("hidden.bias", hidden_bias, W.shape[1])]:
+            bias = checks.as_numbers(given, name)
+            model = model.replace({name: bias if bias.ndim else np.full(size, bias)})
         return check_parameters(model).astype(np.float32 if W.dtype == np.float32 else np.float64)
 
     # The formulas. They take arrays of the model's own back end, unchecked.

@@ -54,7 +54,7 @@ def _gibbs(model: RBM, I: Array, k: int, random: Stream) -> Arrays:
 
 
 def _new_chains(model: RBM, count: int, random: Stream) -> Arrays:
-    checks.fits_in_memory(f"Running {count:,} chains", 48 * count * sum(model.weights.shape), "Use fewer chains.")
+    checks.chains_fit(count, *model.weights.shape)
     v = independent(model.visible, count, random)
     return {"visible": v, "input": model.hidden_input(v)}
 
@@ -83,6 +83,9 @@ class PCD(Sampler):
         return _gibbs(model, chains["input"], self.steps(update), random)
 
 
+FAST = ("weights", "visible.bias", "hidden.bias")
+
+
 @dataclass(frozen=True)
 class FPCD(PCD):
     """PCD whose chains also feel fast weights and biases, which learn `boost` times as fast and soon decay."""
@@ -108,9 +111,6 @@ class FPCD(PCD):
     def follow(self, chains: Arrays, step: Arrays, update: int) -> Arrays:
         kept, boost = 1 - self.fast_decay, value_at(self.boost, update)
         return chains | {f"fast.{name}": kept * chains[f"fast.{name}"] + boost * step[name] for name in FAST}
-
-
-FAST = ("weights", "visible.bias", "hidden.bias")
 
 
 @dataclass(frozen=True)

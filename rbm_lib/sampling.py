@@ -44,7 +44,7 @@ def sample(
     """
     count, steps = checks.whole_number("count", count), checks.whole_number("steps", steps, least=0)
     seed = checks.whole_number("seed", seed, least=0)
-    checks.fits_in_memory(f"Running {count:,} chains", 48 * count * sum(model.weights.shape), "Ask for fewer.")
+    checks.chains_fit(count, *model.weights.shape)
     check_backend(backend)
     if clamp is None:
         check_normalisable(model)

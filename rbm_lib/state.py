@@ -45,8 +45,9 @@ class Settings:
         for momentum in values_to_check(self.momentum):
             if checks.number("momentum", momentum, below=1) and not isinstance(self.optimizer, SGD):
                 raise ValueError("momentum belongs to SGD. Leave it out: Adam has its own, called beta1.")
-        for name, below in {"weight_decay": np.inf, "sliding": np.nextafter(1, 2), "dropout": 1}.items():
-            checks.number_field(self, name, below=below)
+        checks.number_field(self, "weight_decay")
+        checks.number_field(self, "sliding", most=1)
+        checks.number_field(self, "dropout", below=1)
         checks.whole_number("batch_size", self.batch_size)
         checks.whole_number("seed", self.seed, least=0)
         if self.record_every is not None:

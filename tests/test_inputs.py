@@ -162,7 +162,7 @@ def test_data_that_does_not_suit_the_units(layer, row, message):
         ({"momentum": 0.5, "optimizer": Adam()}, "beta1"),
         ({"weight_decay": -1}, "weight_decay"),
         ({"dropout": 1}, "dropout.*below 1"),
-        ({"sliding": 2}, "sliding"),
+        ({"sliding": 2}, "sliding.*at most 1"),
         ({"batch_size": 0}, "batch_size"),
         ({"seed": -1}, "seed"),
         ({"seed": None}, "seed must be a whole number"),
@@ -176,6 +176,7 @@ def test_data_that_does_not_suit_the_units(layer, row, message):
         ({"gradient": "exact"}, "exact_gradient"),
         ({"monitors": [len]}, "names to functions"),
         ({"monitors": {"update": len}}, "another name"),
+        ({"monitors": {"rows": lambda run: np.ones(run.update)}}, r"'rows' gave shape \(0,\) before, and \(1,\)"),
         ({"backend": "gpu"}, "'numpy', 'torch', 'cuda'"),
     ],
     ids=str,
@@ -208,6 +209,7 @@ BAD_CALLS = {
     "hidden.bias holds NaN": lambda: RBM.from_arrays([[1]], [0], [np.nan]),
     "first argument": lambda: train(rows(), machine(), updates=1),
     "run.model": lambda: ais(train(machine(), rows(), updates=0, kernels=False)),
+    "model must.*type Run": lambda: reverse_ais(train(machine(), rows(), updates=0, kernels=False), rows()),
     "chains must.*2 or more": lambda: ais(machine(), chains=1),
     "steps must": lambda: ais(machine(), steps=0),
     "2 rows for 3 chains": lambda: machine().sample(3, start=rows()[:2]),
@@ -217,7 +219,7 @@ BAD_CALLS = {
     "too many states": lambda: train(machine("relu"), rows("relu"), updates=1, gradient=exact_gradient),
     "GB.*fewer units": lambda: RBM.for_data(np.ones((1, 10**6)), Bernoulli(10**6)),
     "GB.*fewer chains": lambda: train(machine(), rows(), updates=1, sampler=PT(chains=10**12)),
-    "GB.*Ask for fewer": lambda: machine().sample(10**12),
+    "Running.*GB.*fewer chains": lambda: machine().sample(10**12),
     "GB.*fewer rows": lambda: machine().free_energy(sparse.coo_array((10**12, 3))),
 }
 
@@ -241,3 +243,8 @@ def test_a_missing_card_or_torch_is_explained(monkeypatch):
         with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="needs PyTorch"):
             patch.setitem(sys.modules, "torch", None)
             ask("torch")
+
+
+@pytest.mark.parametrize("no", [np.False_, 0])
+def test_any_false_value_turns_the_likelihood_off(no):
+    assert list(train(machine(), rows(), updates=1, likelihood=no, kernels=False).history) == ["update"]

@@ -42,7 +42,7 @@ def test_a_second_copy_keeps_edits_and_restores_what_is_missing(tmp_path, monkey
     assert first.endswith("New files: 1.") and kept == [f"    {START}"]
 
 
-def test_an_interrupted_copy_leaves_no_half_file(tmp_path, monkeypatch):
+def test_an_interrupted_copy_leaves_no_half_file(tmp_path, monkeypatch, capsys):
     def half(path, content):
         path.write_text("{")
         raise KeyboardInterrupt
@@ -50,6 +50,7 @@ def test_an_interrupted_copy_leaves_no_half_file(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", half)
     assert copy(tmp_path) == 130
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+    assert capsys.readouterr().err == "rbm: interrupted.\n"  # there is no finished run to go on from
 
 
 def test_a_folder_that_cannot_be_made_is_explained(tmp_path, capsys):

@@ -146,3 +146,24 @@ def test_paths(tmp_path):
         machine().save(tmp_path)
     with pytest.raises(FileNotFoundError):
         load(tmp_path / "absent.npz")
+
+
+def test_one_number_serves_as_a_whole_layers_bias(path):
+    RBM.from_arrays(np.ones((3, 2)), [0, 0, 0], -1).save(path)
+    assert_same(load(path), RBM.from_arrays(np.ones((3, 2)), [0, 0, 0], [-1, -1]))
+    assert_same(RBM.from_arrays(np.ones((3, 2)), 0, -1), load(path))
+
+
+def test_a_bias_that_was_replaced_by_one_number_does_not_spoil_a_file(path):
+    with pytest.raises(ValueError, match=r"hidden\.bias has shape \(\)"):
+        machine().replace({"hidden.bias": 0.0}).save(path)
+    assert_same(load(path), machine())
+
+
+def test_a_folder_that_cannot_be_written_to_is_explained_by_the_name_that_was_given(path, monkeypatch):
+    def refuse(file, *mode):
+        raise PermissionError(13, "Permission denied", str(file))
+
+    monkeypatch.setattr(Path, "open", refuse)  # permissions would not stop root
+    with pytest.raises(PermissionError, match=r"Cannot save to .*model\.npz: Permission denied\. Name a folder"):
+        machine().save(path)

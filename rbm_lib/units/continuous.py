@@ -16,7 +16,8 @@ MAX_SCALE = 10.0
 """Data larger than this, in standard deviations of the unit, makes gradient steps unstable."""
 
 
-def _check_scale(layer: Units, size: np.ndarray, deviation: Array, fix: str) -> None:
+def _check_scale(layer: Units, mean: np.ndarray, variance: np.ndarray, fix: str, deviation: Array = 1) -> None:
+    size = np.sqrt(mean**2 + variance)
     if (excess := size / np.maximum(1, deviation)).max() > MAX_SCALE:
         column = excess.argmax()
         raise ValueError(
@@ -83,7 +84,7 @@ class Gaussian(Units):
 
     def check_scale(self, mean: np.ndarray, variance: np.ndarray) -> None:
         fix = "Standardise each column first: subtract its mean and divide by its standard deviation."
-        _check_scale(self, np.sqrt(mean**2 + variance), self.variance**0.5, fix)
+        _check_scale(self, mean, variance, fix, self.variance**0.5)
 
     def settings(self) -> dict[str, Any]:
         scale = {"variance": self._scale} if self._scale > 1 else {}  # for the learning rate; the arrays hold the rest
@@ -108,7 +109,7 @@ class ReLU(Units):
         return special.cut_normal_sample(I, u)
 
     def check_scale(self, mean: np.ndarray, variance: np.ndarray) -> None:
-        _check_scale(self, np.sqrt(mean**2 + variance), 1, "Divide each column by its root mean square first.")
+        _check_scale(self, mean, variance, "Divide each column by its root mean square first.")
 
 
 class NoisyReLU(ReLU):

@@ -80,7 +80,7 @@ class DoubleReLU(Units):
         return super().mix(base, beta).replace({"log_curvature": (above + below) / 2, "asymmetry": (above - below) / 2})
 
     def check_scale(self, mean: np.ndarray, variance: np.ndarray) -> None:
-        _check_scale(self, np.sqrt(mean**2 + variance), 1, "Standardise each column first.")
+        _check_scale(self, mean, variance, "Standardise each column first.")
 
     def settings(self) -> dict[str, Any]:
         return {"n": self.n}  # the arrays hold the rest
