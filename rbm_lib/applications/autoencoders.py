@@ -20,9 +20,9 @@ from ..data import Table
 from ..inputs import check_rows
 from ..model import RBM
 from ..progress import progress
-from ..training import train
 from ..units import Units
 from . import files
+from ._fitting import train_to_the_end
 
 
 def _upward(layers: Sequence[RBM], x: Array) -> Array:
@@ -105,10 +105,8 @@ def pretrain(data: Any, hidden: Sequence[Units], *, epochs: int, seed: int = 0, 
         start = RBM.for_data(
             data, layer, below, seed=seed + depth, centered=True, init="glorot_uniform", dtype=np.float32
         )
-        run = train(start, data, epochs=epochs, seed=seed + depth, **settings)
-        if run.interrupted:
-            raise KeyboardInterrupt  # or the next layer would start to train
-        machines.append(run.model)
+        stage = f" of layer {depth + 1}"
+        machines.append(train_to_the_end(start, data, stage, epochs=epochs, seed=seed + depth, **settings))
     return Stack(machines)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from .sparse_rows import as_sparse, check_apart, row_numbers
+from .sparse_rows import as_counts, as_sparse, check_apart, check_words, row_numbers
 
 
 def factorisation_rmse(
@@ -39,9 +39,9 @@ def factorisation_rmse(
 def unigram_perplexity(train: Any, test: Any) -> float:
     """The perplexity of drawing every word alike, by its count in `train` plus one."""
     totals = as_sparse(train, "train").sum(axis=0) + 1
-    counts = as_sparse(test, "test", len(totals)).sum(axis=0)
-    if not counts.any():
-        raise ValueError("Perplexity is an average over words, and test has none. Pass documents that do.")
+    table = as_sparse(test, "test", len(totals))
+    check_words(table, "test")
+    counts = table.sum(axis=0)
     return float(np.exp(-counts @ np.log(totals / totals.sum()) / counts.sum()))
 
 
@@ -51,7 +51,8 @@ def admixture_perplexity(topics: np.ndarray, prior: float, counts: Any, seed: in
     The words come in random order. Each is predicted by mixing the topics in proportion to `prior` plus their shares
     of the earlier words. That approximates LDA's own prediction, and is normalised, so it cannot win by an error.
     """
-    table, rng = as_sparse(counts, "counts", topics.shape[1]), np.random.default_rng(seed)
+    table, rng = as_counts(counts, topics.shape[1]), np.random.default_rng(seed)
+    check_words(table, "counts")
     lengths = table.sum(axis=1).astype(int)
     words, documents = (np.repeat(x, table.data.astype(int)) for x in (table.indices, row_numbers(table)))
     words, starts = words[np.lexsort((rng.random(len(words)), documents))], np.cumsum(lengths) - lengths

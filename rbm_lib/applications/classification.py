@@ -20,11 +20,10 @@ from ..gradients import Gradient, GradientFunction, sampled_gradient
 from ..inputs import check_rows
 from ..model import RBM
 from ..optimizers import Adam
-from ..schedules import Linear
 from ..state import Run
-from ..training import train
 from ..units import Bernoulli, Joined, Softmax
 from . import files
+from ._fitting import falling_rate, train_to_the_end
 
 UNKNOWN = -1
 """The label of a row that has none."""
@@ -156,7 +155,7 @@ def fit(
     x = checks.as_table(data)
     x = check_rows(Bernoulli(x.shape[1]), x, dtype=np.float32)
     labels = _check_labels(labels, len(x))
-    if not 0 <= checks.number("weight", weight) <= 1:
+    if checks.number("weight", weight) > 1:
         raise ValueError(f"weight must lie between 0 (discriminative) and 1 (generative), but it is {weight!r}.")
     known, classes = labels != UNKNOWN, int(labels.max()) + 1
     if len(np.unique(labels[known])) < 2:
@@ -168,13 +167,12 @@ def fit(
     visible = Joined([Bernoulli(x.shape[1]), Softmax(1, classes)])
     start = RBM.for_data(v[known], Bernoulli(hidden), visible, seed=seed, init="hinton")
     examples = _Examples(v, known, settings.get("backend", "numpy"))
-    batches = examples.batches_per_epoch(checks.whole_number("batch_size", settings.get("batch_size", 100)))
-    updates = checks.whole_number("epochs", epochs) * batches
-    defaults: dict[str, Any] = {"optimizer": Adam(), "learning_rate": Linear({updates // 2: 0.005, updates: 0})}
-    run = train(
-        start, examples, epochs=epochs, gradient=Hybrid(classes, float(weight)), seed=seed, **defaults | settings
+    rate = falling_rate(0.005, examples, epochs, settings.get("batch_size", 100))
+    settings = {"optimizer": Adam(), "learning_rate": rate, **settings}
+    rbm = train_to_the_end(
+        start, examples, epochs=epochs, gradient=Hybrid(classes, float(weight)), seed=seed, **settings
     )
-    return Classifier(run.model, classes)
+    return Classifier(rbm, classes)
 
 
 def _check_labels(labels: Any, rows: int) -> np.ndarray:

@@ -7,6 +7,7 @@ Only the positive phase is new: the data does not give z, which mean field infer
 """
 
 import os
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..backends import Array, namespace
 from ..backends.random import Stream
 from ..backends.special import logsumexp, sigmoid, softplus
 from ..data import Dataset, Table, moments
-from ..gradients import Gradient, contrast, statistics
+from ..gradients import Gradient, sampled_gradient
 from ..inputs import check_rows
 from ..model import RBM
 from ..samplers import PCD
@@ -25,6 +26,7 @@ from ..state import Run
 from ..training import train
 from ..units import Bernoulli, Joined, Units
 from . import files
+from ._fitting import no_advice_to_resume
 
 KIND = "deep Boltzmann machine"
 MAX_TOP = 16
@@ -64,7 +66,7 @@ class DBM:
         bottom = Bernoulli(table.shape[1]).fit(*moments(check_rows(Bernoulli(table.shape[1]), table)))
         hidden, top = checks.whole_number("hidden", hidden), checks.whole_number("top", top)
         bias, scale = checks.number("bias", bias, least=-100, below=100), checks.number("scale", scale)
-        checks.fits_in_memory("This machine", 32 * (bottom.n + top) * hidden, "Use fewer units.")
+        checks.model_fits(bottom.n + top, hidden)
         rng = np.random.default_rng(checks.whole_number("seed", seed, least=0))
         W, V = (rng.normal(0, scale, (rows, hidden)) for rows in (bottom.n, top))
         model = cls.from_arrays(W, V, bottom.bias, np.full(hidden, bias), np.full(top, bias))
@@ -148,11 +150,8 @@ class MeanFieldGradient:
     sweeps: int = 5
 
     def __call__(self, run: Run, batch: Array, random: Stream) -> Gradient:
-        rbm, sampler = run.model, run.settings.sampler
-        completed = namespace(batch).concat([batch, sigmoid(mean_field(rbm, batch, self.sweeps))], axis=1)
-        I = rbm.hidden_input(completed)
-        chains = sampler.advance(rbm, run.chains, I, run.update, random)
-        return contrast(statistics(rbm, completed, I), statistics(rbm, *sampler.read(chains)), chains)
+        z = sigmoid(mean_field(run.model, batch, self.sweeps))
+        return sampled_gradient(run, namespace(batch).concat([batch, z], axis=1), random)
 
 
 class _Rows(Dataset):
@@ -186,12 +185,19 @@ def fit(start: DBM | Run, data: Any, *, sweeps: int | None = None, **settings: A
         settings["gradient"] = MeanFieldGradient(checks.whole_number("sweeps", sweeps))
     backend = settings.get("backend", start.settings.backend if isinstance(start, Run) else "numpy")
     rows, updates, epochs = _Rows(Table(table, backend), z), settings.pop("updates", None), settings.pop("epochs", None)
-    if isinstance(start, DBM):
-        settings = {"sampler": PCD(), "centering": "dd", "gradient": MeanFieldGradient(), **settings}
-        start = train(start.rbm, rows, updates=0, **settings)
-        if start.settings.centering[1] != "0":
-            start = start.replace(offsets=start.offsets | {"hidden": h})
-    return train(start, rows, updates=updates, epochs=epochs, **settings)
+    with no_advice_to_resume():
+        if isinstance(start, DBM):
+            settings = {"sampler": PCD(), "centering": "dd", "gradient": MeanFieldGradient(), **settings}
+            run = train(start.rbm, rows, updates=0, **settings)
+            if run.settings.centering[1] != "0":
+                run = run.replace(offsets=run.offsets | {"hidden": h})
+        else:
+            run = start.replace(interrupted=False)
+        if not run.interrupted:
+            run = train(run, rows, updates=updates, epochs=epochs, **settings)
+    if run.interrupted:
+        warnings.warn(f"Interrupted after update {run.update}. Pass the run to deep.fit() to go on.", stacklevel=2)
+    return run
 
 
 def read_out(features: Any, labels: Any, new_features: Any) -> np.ndarray:

@@ -18,6 +18,7 @@ from ..sampling import gibbs_step
 from ..state import Run
 from ..training import train
 from ..units import Bernoulli, Units
+from ._fitting import no_advice_to_resume
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -206,7 +207,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             settings["learning_rate"] = self.learning_rate
         if isinstance(start, RBM):
             settings["seed"] = self._seed()
-        with self._reporting():
+        with self._reporting(), no_advice_to_resume():
             run = train(start, rows, sampler=sampler, likelihood=False, **settings)
 
         model, random = run.model, self._stream()
@@ -218,8 +219,8 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.run_: Run = run.replace(history={})  # or partial_fit would lengthen it for ever
         I = sampler.read(run.chains)[1] if run.chains else model.hidden_input(rebuilt[: self.batch_size])
         self.h_samples_ = model.hidden.draw(I, random)
-        if run.interrupted:
-            raise KeyboardInterrupt  # the work so far is kept, but a grid search must stop
+        if run.interrupted:  # a grid search must stop too
+            raise KeyboardInterrupt(f"Interrupted after update {run.update}. The estimator holds the model so far.")
         return self
 
     def _seed(self) -> int:

@@ -19,11 +19,10 @@ from ..gradients import Gradient, contrast
 from ..model import RBM
 from ..optimizers import Adam
 from ..penalties import WeightPenalty
-from ..schedules import Linear
 from ..state import Run
-from ..training import train
 from ..units import Bernoulli, Softmax
 from . import files
+from ._fitting import falling_rate, train_to_the_end
 from .sparse_rows import SparseRows, as_names, as_sparse, cd_steps, check_apart, row_numbers
 
 __all__ = ["Recommender", "fit", "load"]
@@ -183,7 +182,7 @@ def fit(
     table = _as_ratings(ratings, "ratings")
     if not table.nnz:
         raise ValueError("ratings holds only zeros, which mean 'not rated'. Give it some ratings.")
-    (users, films), units = table.shape, Bernoulli(hidden)
+    (users, films), units = table.shape, Bernoulli(checks.whole_number("hidden", hidden))
     checks.fits_in_memory(f"Training on {films:,} columns", 60 * films * LEVELS * hidden, "Use fewer hidden units.")
     counts = _spread(table, _encode(table.data)).sum(axis=0).reshape(films, LEVELS)
     typical = (counts.sum(axis=0) + 1) / (table.nnz + LEVELS)
@@ -200,13 +199,13 @@ def fit(
         return found
 
     rows = _Users(table)
-    end = checks.whole_number("epochs", epochs) * rows.batches_per_epoch(checks.whole_number("batch_size", batch_size))
+    rate = falling_rate(learning_rate, rows, epochs, batch_size)
     penalty = OrdinalDecay(checks.number("decay", decay) / users, checks.number("rough_decay", rough_decay) / users)
-    rate = Linear({end // 2: checks.number("learning_rate", learning_rate), end: 0})
     settings["penalties"] = [penalty, *settings.get("penalties", ())]
     settings = {"optimizer": Adam(), "learning_rate": rate, "centering": "dd", **settings}
-    run = train(untrained.rbm, rows, gradient=gradient, epochs=epochs, batch_size=batch_size, seed=seed, **settings)
-    return Recommender(run.model, shares, untrained.names, untrained.own_bias)
+    settings |= {"epochs": epochs, "batch_size": batch_size, "seed": seed}
+    rbm = train_to_the_end(untrained.rbm, rows, gradient=gradient, **settings)
+    return Recommender(rbm, shares, untrained.names, untrained.own_bias)
 
 
 def load(path: str | os.PathLike[str]) -> Recommender:

@@ -26,6 +26,20 @@ def as_sparse(data: Any, name: str, width: int | None = None) -> csr_array:
     return table
 
 
+def as_counts(data: Any, width: int | None = None) -> csr_array:
+    """A checked table of word counts."""
+    table = as_sparse(data, "counts", width)
+    if (table.data % 1).any():
+        raise ValueError("counts holds fractions. Pass plain word counts, not frequencies or tf-idf weights.")
+    return table
+
+
+def check_words(counts: csr_array, name: str) -> None:
+    """Refuse to find the perplexity of nothing."""
+    if not counts.nnz:
+        raise ValueError(f"Perplexity is an average over words, and {name} has none. Pass documents that have some.")
+
+
 def check_apart(known: csr_array, wanted: csr_array) -> None:
     """Refuse to predict an entry that is also given."""
     if overlap := known.multiply(wanted).nnz:

@@ -19,12 +19,11 @@ from ..backends.random import Stream
 from ..gradients import Gradient, contrast
 from ..model import RBM
 from ..optimizers import Adam
-from ..schedules import Linear
 from ..state import Run
-from ..training import train
 from ..units import Bernoulli, Softmax
 from . import files, topic_partition
-from .sparse_rows import SparseRows, as_names, as_sparse, cd_steps
+from ._fitting import falling_rate, train_to_the_end
+from .sparse_rows import SparseRows, as_counts, as_names, cd_steps, check_words
 
 __all__ = ["TopicModel", "fit", "gradient", "load"]
 
@@ -53,7 +52,7 @@ class TopicModel:
 
     def hidden_mean(self, counts: Any) -> np.ndarray:
         """p(h = 1 | document) for each row. An empty document gives no evidence, and gets ½ throughout."""
-        return self.rbm.hidden.mean(_hidden_input(self.rbm, _as_counts(counts, len(self.words))))
+        return self.rbm.hidden.mean(_hidden_input(self.rbm, as_counts(counts, len(self.words))))
 
     def top_words(self, count: int = 8) -> np.ndarray:
         """(topics, count): the words with the largest weights to each hidden unit."""
@@ -69,17 +68,16 @@ class TopicModel:
 
     def log_probability(self, counts: Any, log_z: Any = None) -> np.ndarray:
         """ln p of each document's words, in any one order, given its length. `log_z` has one entry per document."""
-        v, rbm = _as_counts(counts, len(self.words)), self.rbm
+        v, rbm = as_counts(counts, len(self.words)), self.rbm
         log_z = self.log_z(v.sum(axis=1)) if log_z is None else checks.as_numbers(log_z, "log_z")
-        if log_z.shape != v.shape[:1]:
+        if log_z.shape not in (v.shape[:1], (v.shape[0], 1)):  # a SciPy sparse matrix sums to a column
             raise ValueError("log_z needs one entry for each document: pass estimate_log_z(counts.sum(axis=1)).")
-        return v @ rbm.visible.bias + rbm.hidden.cumulant(_hidden_input(rbm, v)).sum(axis=1) - log_z
+        return v @ rbm.visible.bias + rbm.hidden.cumulant(_hidden_input(rbm, v)).sum(axis=1) - log_z.ravel()
 
     def perplexity(self, counts: Any, log_z: Any = None) -> float:
         """exp(−Σ ln p / Σ D) over the documents: the size of a fair die that is as hard to predict as the next word."""
-        v = _as_counts(counts, len(self.words))
-        if not v.nnz:
-            raise ValueError("Perplexity is an average over words, and these documents have none. Pass some that do.")
+        v = as_counts(counts, len(self.words))
+        check_words(v, "counts")
         return float(np.exp(-self.log_probability(v, log_z).sum() / v.sum()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -123,7 +121,7 @@ def fit(
     With `non_negative`, a topic can only favour words, which makes it easier to read: the loop trains a matrix whose
     absolute values are the weights.
     """
-    table = _as_counts(counts)
+    table = as_counts(counts)
     if not table.nnz or table.shape[1] < 2:
         raise ValueError("counts needs a vocabulary of two words or more, and a document that is not empty.")
     if settings.get("centering", "00") != "00":
@@ -144,11 +142,10 @@ def fit(
         return found
 
     rows = SparseRows(table)
-    end = checks.whole_number("epochs", epochs) * rows.batches_per_epoch(checks.whole_number("batch_size", batch_size))
-    rate = Linear({end // 2: checks.number("learning_rate", learning_rate), end: 0})
+    rate = falling_rate(learning_rate, rows, epochs, batch_size)
     settings = {"optimizer": Adam(), "learning_rate": rate, "weight_decay": 0.003, **settings}
     settings["gradient"] = folded_gradient if non_negative else gradient
-    rbm = train(start, rows, epochs=epochs, batch_size=batch_size, seed=seed, **settings).model
+    rbm = train_to_the_end(start, rows, epochs=epochs, batch_size=batch_size, seed=seed, **settings)
     return TopicModel(folded(rbm) if non_negative else rbm, names)
 
 
@@ -156,13 +153,6 @@ def load(path: str | os.PathLike[str]) -> TopicModel:
     """Read a model that `TopicModel.save` wrote."""
     with files.opened(path, "topics") as (machines, arrays):
         return TopicModel(machines["rbm"], as_names(arrays["words"], "words", machines["rbm"].visible.n))
-
-
-def _as_counts(data: Any, width: int | None = None) -> csr_array:
-    table = as_sparse(data, "counts", width)
-    if (table.data % 1).any():
-        raise ValueError("counts holds fractions. Pass plain word counts, not frequencies or tf-idf weights.")
-    return table
 
 
 def _hidden_input(rbm: RBM, v: csr_array) -> np.ndarray:

@@ -3,7 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array, random_array
+from scipy.sparse import csr_array, csr_matrix, random_array
 from scipy.special import logsumexp, softmax
 
 from rbm_lib import CD, RBM, Softmax, datasets, train
@@ -119,7 +119,7 @@ def test_memory_follows_the_words_and_not_the_size_of_the_table():
         (lambda: topics.fit(-COUNTS), "negative"),
         (lambda: topics.fit(0 * COUNTS), "not empty"),
         (lambda: topics.fit(COUNTS, topics=0), "topics must be"),
-        (lambda: random_model().perplexity(0 * COUNTS), "have none"),
+        (lambda: random_model().perplexity(0 * COUNTS), "counts has none"),
         (lambda: random_model().perplexity(COUNTS, log_z=1.0), "one entry for each document"),
         (lambda: unigram_perplexity(COUNTS, 0 * COUNTS), "has none"),
         (lambda: topics.fit(COUNTS, centering="dd"), "does not support centering"),
@@ -153,3 +153,16 @@ def test_the_newsgroups_counts():
     for counts, labels in [(posts.train, posts.train_labels), (posts.test, posts.test_labels)]:
         uses = np.bincount(labels, counts[:, posts.words == "hockey"].sum(axis=1))
         assert posts.groups[uses.argmax()] == "rec.sport.hockey"
+
+
+def test_the_lengths_of_a_sparse_matrix_serve_although_they_come_as_a_column():
+    model, counts = random_model(), csr_matrix(COUNTS)  # what scikit-learn's CountVectorizer gives
+    found = model.log_probability(counts, model.log_z(counts.sum(axis=1)))
+    np.testing.assert_allclose(found, log_probabilities(model.rbm), atol=1e-12, strict=True)
+
+
+@pytest.mark.parametrize(("counts", "message"), [(0 * COUNTS, "average over words"), (COUNTS / 2, "fractions")])
+def test_the_admixture_refuses_what_the_topic_model_refuses(counts, message):
+    for score in (random_model().perplexity, lambda x: admixture_perplexity(np.full((2, 3), 1 / 3), 0.1, x)):
+        with pytest.raises(ValueError, match=message):
+            score(counts)
