@@ -4,6 +4,7 @@ import io
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Any
 
 from IPython.display import display
@@ -12,8 +13,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from rbm_lib import checks
+
 DPI = 144
 SCREEN_DPI = 96  # pictures are shown smaller than they are drawn, to stay sharp on dense screens
+GAP = 0.75  # inches between neighbouring panels
 MARGINS = (0.75, 0.2, 0.55, 0.35)  # inches to the left, right, bottom and top
 
 # Matplotlib is not thread-safe, and widgets redraw on a thread of their own.
@@ -29,14 +33,16 @@ class Canvas:
         panels: int | Sequence[float] = 1,
         rows: int = 1,
         size: tuple[float, float] | None = None,
-        gap: float = 0.75,
+        gap: float = GAP,
         margins: tuple[float, float, float, float] = MARGINS,
     ) -> None:
         if not alt.strip():
             raise ValueError("alt is empty: say in a sentence what the figure shows.")
         self.alt = alt
-        self._widths = [1.0] * panels if isinstance(panels, int) else list(panels)
-        self._rows, self._gap, self._margins = rows, gap, margins
+        if isinstance(panels, int | Integral):
+            panels = [1.0] * checks.whole_number("The number of panels", panels)
+        self._widths = list(panels)
+        self._rows, self._gap, self._margins = checks.whole_number("rows", rows), gap, margins
         size = size or (6.0 if len(self._widths) == 1 else 8.5, 0.4 + 2.7 * rows)
         self.figure = Figure(figsize=size, dpi=DPI, facecolor="white")
         self._agg = FigureCanvasAgg(self.figure)
@@ -98,7 +104,7 @@ def figure(
     panels: int | Sequence[float] = 1,
     rows: int = 1,
     size: tuple[float, float] | None = None,
-    gap: float = 0.75,
+    gap: float = GAP,
     margins: tuple[float, float, float, float] = MARGINS,
 ) -> Iterator[Any]:
     """Hand out axes to draw on, and show the picture when the `with` block ends.

@@ -6,14 +6,15 @@ from numbers import Integral, Real
 from typing import Any
 
 import ipywidgets as ipw
+import numpy as np
 
 Options = Iterable[Any] | Mapping[str, Any]
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        return f"{int(value):,}"
-    return f"{float(value):g}" if isinstance(value, Real) else str(value)
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return str(value)
+    return f"{int(value):,}" if isinstance(value, Integral) else f"{float(value):g}"
 
 
 class Control(ABC):
@@ -33,7 +34,8 @@ class Control(ABC):
 
     def _position(self, value: Any) -> int:
         for position, candidate in enumerate(self.values):
-            if candidate is value or (candidate == value) is True:
+            same = candidate is value or candidate == value  # arrays answer entry by entry, which does not count
+            if same is True or same is np.True_:
                 return position
         if _text(value) in self.names:  # a name, or a number that differs only by rounding
             return self.names.index(_text(value))

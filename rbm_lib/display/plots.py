@@ -81,6 +81,8 @@ def likelihood(
     """The log-likelihood curve of a run, or of a dict from labels to runs, under the best value."""
     labelled = runs if isinstance(runs, dict) else {None: runs}
     for label, run in labelled.items():
+        if "log_likelihood" not in run.history:
+            raise KeyError("This run did not record log_likelihood. Train it with likelihood=True.")
         ax.plot(run.history["update"], run.history["log_likelihood"], label=label)
     if best is not None:
         ax.axhline(best, color=style.INK, linestyle="--", linewidth=1)

@@ -16,7 +16,8 @@ from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle, display
 
 from rbm_lib import progress
-from rbm_lib.display.canvas import MARGINS, Canvas
+from rbm_lib.display import style
+from rbm_lib.display.canvas import GAP, MARGINS, Canvas
 from rbm_lib.display.controls import Control
 from rbm_lib.display.scene import Frame, Scene
 
@@ -170,7 +171,7 @@ class Widget:
         self.frame = frame
         self.trail_key.value = _small(self.scene.trail_key() if frame.png else "")
         if frame.png is None:
-            alarm = "border-left: 4px solid #D55E00; padding: 1em"
+            alarm = f"border-left: 4px solid {style.RED}; padding: 1em"
             picture: dict[str, Any] = {"obj": _paragraph(frame.caption, alarm)}
             caption = "No picture at this setting. Move a control to try another."
         else:
@@ -198,7 +199,7 @@ def live(
     panels: int | Sequence[float] = 1,
     rows: int = 1,
     size: tuple[float, float] | None = None,
-    gap: float = 0.75,
+    gap: float = GAP,
     margins: tuple[float, float, float, float] = MARGINS,
     trail: bool = False,
     **controls: Control,
@@ -212,7 +213,13 @@ def live(
     When the environment has RBM_TEST=1, each control's extremes are drawn too, unseen, so that an
     error at any of them fails the cell.
     """
-    scene = Scene(draw, Canvas(alt, panels, rows, size, gap, margins), controls, trail)
+    layout: dict[str, Any] = {"alt": alt, "panels": panels, "rows": rows, "size": size, "gap": gap, "margins": margins}
+    for name, value in (layout | {"trail": trail}).items():
+        if isinstance(value, Control):
+            raise TypeError(
+                f"{name} is an argument of live itself. Give the control, and draw's argument, another name."
+            )
+    scene = Scene(draw, Canvas(**layout), controls, trail)
     if os.environ.get("RBM_TEST") == "1":
         for positions in scene.extremes():
             try:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 
+from rbm_lib import RBM, Bernoulli, train
 from rbm_lib.display import plots, style, widgets
 from rbm_lib.display.canvas import Canvas
 
@@ -36,6 +37,12 @@ def test_a_diagram_gives_each_edge_its_own_weight():
     thickest = np.argmax(edges.get_linewidths())
     assert edges.get_segments()[thickest][:, 0].tolist() == [1, -0.5]  # from the last visible unit to the first hidden
     assert tuple(edges.get_colors()[thickest][:3]) == to_rgb(style.NEGATIVE)
+
+
+def test_a_run_without_a_likelihood_curve_is_explained():
+    run = train(RBM.for_data([[0.5]], Bernoulli(1)), [[0.5]], updates=1, kernels=False)  # grey levels have none
+    with pytest.raises(KeyError, match="likelihood=True"):
+        plots.likelihood(Canvas("alt").axes, run)
 
 
 def test_the_examples_in_the_guide_run(capsys):

@@ -1,4 +1,5 @@
 import gc
+import inspect
 import io
 import itertools
 import threading
@@ -213,11 +214,28 @@ def test_a_figure_has_alt_text_and_margins_in_inches(shown):
     assert keywords["metadata"]["image/png"] == {"alt": "Panels.", "width": 480}
 
 
+def test_a_figure_and_a_widget_have_the_layout_of_a_canvas_by_default():
+    layout = {name: x.default for name, x in inspect.signature(Canvas).parameters.items()}
+    for function in (figure, live):
+        assert {name: inspect.signature(function).parameters[name].default for name in layout} == layout
+
+
+def test_numpy_numbers_and_truth_values_serve_as_options():
+    assert Slider("x", dict(zip("abc", np.array([0.1, 0.2, 0.3]), strict=True)), value=0.2).start == 1
+    assert Choice("x", {"a": np.zeros(2), "b": np.ones(2)}, value="b").start == 1
+    assert Choice("x", [False, True]).names == ["False", "True"]
+    assert len(Canvas("alt", panels=np.int64(2)).axes) == 2
+
+
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
         (lambda: Canvas(" "), "alt is empty"),
         (lambda: Canvas("alt", panels=20), "do not fit"),
+        (lambda: Canvas("alt", panels=0), "number of panels must be a whole number"),
+        (lambda: Canvas("alt", rows=0), "rows must be a whole number"),
+        (lambda: opened(lambda ax, size: None, size=Slider("x", [1, 2])), "size is an argument of live"),
+        (lambda: opened(lambda ax, trail: None, trail=Toggle("x")), "trail is an argument of live"),
         (lambda: Slider("x", []), "no values"),
         (lambda: Slider("x", [1, 2], value=3), "choose one of 1, 2"),
         (lambda: opened(line, x=[1, 2]), "not a control"),
