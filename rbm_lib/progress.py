@@ -14,6 +14,8 @@ from typing import Any
 BAR_DELAY = 2.0
 """Seconds before a bar appears, so that short work prints nothing."""
 
+COMPILING = "Compiling a fast kernel. This takes some seconds, and is kept for next time."
+
 _cancelled: ContextVar[Callable[[], bool] | None] = ContextVar("cancelled", default=None)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 

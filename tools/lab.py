@@ -19,11 +19,12 @@ import nbformat
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 from rbm_lib.display.widgets import FAILED, INVITATION
+from rbm_lib.progress import COMPILING
 
 ROOT = Path(__file__).resolve().parent.parent
 PATIENCE = 300_000  # milliseconds; a first run compiles kernels
 # On a first run or a slow machine, the library also writes its notice and its progress bars to stderr.
-WAITING = re.compile(r"^(Compiling a fast kernel\..*|[\w ]+: +\d+%\|.*\])$", re.MULTILINE)
+WAITING = re.compile(rf"^({re.escape(COMPILING)}|[\w -]+: +\d+%\|.*\])$", re.MULTILINE)
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",

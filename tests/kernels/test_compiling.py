@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import rbm_lib
+from rbm_lib.progress import COMPILING
 
 SCRIPT = """
 import numpy as np
@@ -30,7 +31,7 @@ def compiles(install, **changes):
     command = [sys.executable, "-c", SCRIPT]
     lines = subprocess.check_output(command, cwd=install, env=environment, text=True).splitlines()
     assert lines.pop() == "613.0"
-    return [line.split()[0] for line in lines] == ["Compiling"]
+    return lines == [COMPILING]
 
 
 def test_compiling_is_announced_and_cached_until_any_kernel_file_changes(install):
