@@ -10,6 +10,7 @@ from .. import checks
 from ..data import Dataset
 from ..model import RBM
 from ..schedules import Linear
+from ..state import Run
 from ..training import train
 
 
@@ -30,12 +31,11 @@ def no_advice_to_resume() -> Iterator[None]:
         yield
 
 
-def train_to_the_end(start: RBM, data: Any, stage: str = "", /, **settings: Any) -> RBM:
-    """The trained model. An interrupt stops the caller too, which would otherwise carry on with a half-trained one."""
+def train_or_warn(start: RBM, data: Any, advice: str = "", /, **settings: Any) -> Run:
+    """`train` for an application's `fit`, with a warning that suits its caller if it is interrupted."""
     with no_advice_to_resume():
         run = train(start, data, **settings)
     if run.interrupted:
-        raise KeyboardInterrupt(
-            f"Interrupted after update {run.update}{stage}. No model was kept: for a shorter run, ask for fewer epochs."
-        )
-    return run.model
+        advice = advice or "Call fit again to start over."
+        warnings.warn(f"Interrupted after update {run.update}: the model is partly trained. {advice}", stacklevel=3)
+    return run

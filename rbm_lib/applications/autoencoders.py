@@ -20,9 +20,10 @@ from ..data import Table
 from ..inputs import check_rows
 from ..model import RBM
 from ..progress import progress
+from ..training import train
 from ..units import Units
 from . import files
-from ._fitting import train_to_the_end
+from ._fitting import no_advice_to_resume
 
 
 def _upward(layers: Sequence[RBM], x: Array) -> Array:
@@ -105,8 +106,11 @@ def pretrain(data: Any, hidden: Sequence[Units], *, epochs: int, seed: int = 0, 
         start = RBM.for_data(
             data, layer, below, seed=seed + depth, centered=True, init="glorot_uniform", dtype=np.float32
         )
-        stage = f" of layer {depth + 1}"
-        machines.append(train_to_the_end(start, data, stage, epochs=epochs, seed=seed + depth, **settings))
+        with no_advice_to_resume():
+            run = train(start, data, epochs=epochs, seed=seed + depth, **settings)
+        if run.interrupted:  # or the next layer would start to train
+            raise KeyboardInterrupt(f"Interrupted after update {run.update} of layer {depth + 1}. No stack was kept.")
+        machines.append(run.model)
     return Stack(machines)
 
 

@@ -23,7 +23,7 @@ from ..optimizers import Adam
 from ..state import Run
 from ..units import Bernoulli, Joined, Softmax
 from . import files
-from ._fitting import falling_rate, train_to_the_end
+from ._fitting import falling_rate, train_or_warn
 
 UNKNOWN = -1
 """The label of a row that has none."""
@@ -169,10 +169,8 @@ def fit(
     examples = _Examples(v, known, settings.get("backend", "numpy"))
     rate = falling_rate(0.005, examples, epochs, settings.get("batch_size", 100))
     settings = {"optimizer": Adam(), "learning_rate": rate, **settings}
-    rbm = train_to_the_end(
-        start, examples, epochs=epochs, gradient=Hybrid(classes, float(weight)), seed=seed, **settings
-    )
-    return Classifier(rbm, classes)
+    run = train_or_warn(start, examples, epochs=epochs, gradient=Hybrid(classes, float(weight)), seed=seed, **settings)
+    return Classifier(run.model, classes)
 
 
 def _check_labels(labels: Any, rows: int) -> np.ndarray:

@@ -19,8 +19,8 @@ from ..penalties import L1x
 from ..samplers import PCD
 from ..schedules import Geometric
 from ..state import Run
-from ..training import train
 from ..units import Softmax, Units
+from ._fitting import train_or_warn
 from .alignments import ALPHABET, GAP, Alignment
 
 LETTERS = len(ALPHABET)
@@ -106,7 +106,8 @@ def fit(
         "centering": "d0",
     }
     rows = WeightedSequences(alignment, settings.get("backend", "numpy"))
-    return train(start, rows, updates=updates, seed=seed, **recipe | settings)
+    advice = "To go on, pass the run and WeightedSequences(alignment) to train()."
+    return train_or_warn(start, rows, advice, updates=updates, seed=seed, **recipe | settings)
 
 
 def mutation_effects(model: RBM, sequence: str) -> np.ndarray:

@@ -22,7 +22,7 @@ from ..penalties import WeightPenalty
 from ..state import Run
 from ..units import Bernoulli, Softmax
 from . import files
-from ._fitting import falling_rate, train_to_the_end
+from ._fitting import falling_rate, train_or_warn
 from .sparse_rows import SparseRows, as_names, as_sparse, cd_steps, check_apart, row_numbers
 
 __all__ = ["Recommender", "fit", "load"]
@@ -204,7 +204,7 @@ def fit(
     settings["penalties"] = [penalty, *settings.get("penalties", ())]
     settings = {"optimizer": Adam(), "learning_rate": rate, "centering": "dd", **settings}
     settings |= {"epochs": epochs, "batch_size": batch_size, "seed": seed}
-    rbm = train_to_the_end(untrained.rbm, rows, gradient=gradient, **settings)
+    rbm = train_or_warn(untrained.rbm, rows, gradient=gradient, **settings).model
     return Recommender(rbm, shares, untrained.names, untrained.own_bias)
 
 

@@ -22,7 +22,7 @@ from ..optimizers import Adam
 from ..state import Run
 from ..units import Bernoulli, Softmax
 from . import files, topic_partition
-from ._fitting import falling_rate, train_to_the_end
+from ._fitting import falling_rate, train_or_warn
 from .sparse_rows import SparseRows, as_counts, as_names, cd_steps, check_words
 
 __all__ = ["TopicModel", "fit", "gradient", "load"]
@@ -145,7 +145,7 @@ def fit(
     rate = falling_rate(learning_rate, rows, epochs, batch_size)
     settings = {"optimizer": Adam(), "learning_rate": rate, "weight_decay": 0.003, **settings}
     settings["gradient"] = folded_gradient if non_negative else gradient
-    rbm = train_to_the_end(start, rows, epochs=epochs, batch_size=batch_size, seed=seed, **settings)
+    rbm = train_or_warn(start, rows, epochs=epochs, batch_size=batch_size, seed=seed, **settings).model
     return TopicModel(folded(rbm) if non_negative else rbm, names)
 
 

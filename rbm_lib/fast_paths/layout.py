@@ -12,11 +12,11 @@ from ..kernels.dense import ROWS, STRIP
 from ..kernels.simd import BYTES, round_up, zeros
 from ..kernels.structs import Struct
 from ..model import RBM
-from ..progress import notice
+from ..progress import COMPILING, notice
 from ..units import Units
 from . import UNIT_TYPES
 
-on_compile(lambda: notice("Compiling a fast kernel. This takes some seconds, and is kept for next time."))
+on_compile(lambda: notice(COMPILING))
 
 
 def stream_key(seed: int, purpose: Purpose) -> int:

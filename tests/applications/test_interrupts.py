@@ -5,7 +5,8 @@ import pytest
 from zoo import assert_same
 
 from rbm_lib import CD, RBM, Bernoulli, RBMTransformer, datasets, train
-from rbm_lib.applications import autoencoders, classification, deep, ratings, topics
+from rbm_lib.applications import autoencoders, classification, deep, proteins, ratings, topics
+from rbm_lib.applications.alignments import Alignment
 
 pytestmark = pytest.mark.filterwarnings("error")  # train's own advice is false here, and must not get through
 
@@ -34,10 +35,20 @@ def stop_at(update, visible=None):
     ids=["ratings", "topics", "classification"],
 )
 def test_a_half_trained_model_is_not_passed_off_as_finished(fit):
-    with pytest.raises(KeyboardInterrupt, match=r"after update 3\..*fewer epochs"):
-        fit(epochs=5, **stop_at(3))
+    with pytest.warns(UserWarning, match="after update 3: the model is partly trained") as said:
+        partly = fit(epochs=5, **stop_at(3))
+    assert [warning.filename for warning in said] == [__file__]
+    assert not np.array_equal(partly.rbm.weights, fit(epochs=5).rbm.weights)
     with pytest.warns(UserWarning, match="Pass the run to train"):  # train itself still says it
         train(RBM.for_data(BARS, Bernoulli(2)), BARS, updates=5, **stop_at(3))
+
+
+def test_a_family_s_run_goes_on_as_the_warning_says():
+    family = Alignment.from_strings(["ACD", "ACE", "WWW"])
+    with pytest.warns(UserWarning, match=r"pass the run and WeightedSequences\(alignment\) to train"):
+        run = proteins.fit(family, Bernoulli(2), updates=5, **stop_at(3))
+    whole = proteins.fit(family, Bernoulli(2), updates=5)
+    assert_same(train(run, proteins.WeightedSequences(family), updates=2).model, whole.model)
 
 
 def test_a_stack_stops_at_the_layer_that_was_interrupted():
