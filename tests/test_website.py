@@ -8,9 +8,20 @@ import pytest
 from nbformat import v4, write
 from PIL import Image
 
+from rbm_lib import RBM, Gaussian, Run, datasets
+from rbm_lib.applications.alignments import Alignment
+from rbm_lib.applications.classification import Hybrid
+from rbm_lib.display.widgets import INVITATION
 from tools.lab import CHROMIUM_FLAGS, find_chromium, sync_playwright
+from tools.website import api
 from tools.website.building import build
 from tools.website.links import faults
+
+SENTENCE = "a cell that has far too many words for one column of four"
+
+
+def table(cell):
+    return f"| A | B | C | D |\n|---|---|---|---|\n{4 * f'| {cell} '}|"
 
 
 def picture(colour, alt):
@@ -26,13 +37,14 @@ def built(tmp_path_factory):
     for name in ("notebooks", "docs"):
         (root / name).mkdir()
     (root / "README.md").write_text("# Home\n\n[Start](notebooks/00_a.ipynb), [lost](docs/page.md#nowhere).")
-    (root / "docs" / "page.md").write_text("# Page\n\nA zebra.")
+    (root / "docs" / "page.md").write_text(f"# Page\n\nA zebra.\n\n{table(SENTENCE)}\n\n{table(10**20)}")
     wide = " + ".join(60 * ["x"])
     cells = [
         v4.new_markdown_cell(
             f"# Chapter\n\n$${wide}$$\n\n<details><summary>Proof</summary>\n\nAs $y^2$.\n\n</details>"
         ),
         v4.new_code_cell("1 / 0", outputs=[picture("red", 'A "red" <bar>.'), picture("blue", "A blue bar.")]),
+        v4.new_code_cell("live()", outputs=[v4.new_output("display_data", {"text/plain": f"{INVITATION}\n  k = 1"})]),
         v4.new_code_cell("the_answer = 42", metadata={"tags": ["solution"]}),
     ]
     metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
@@ -51,6 +63,28 @@ def test_each_stored_picture_has_its_own_alt_text(built):
     assert re.findall(r'<img alt="([^"]*)"', page) == ["A &quot;red&quot; &lt;bar&gt;.", "A blue bar."]
 
 
+def test_a_page_asks_nobody_to_run_a_cell(built):
+    page = (built[0] / "notebooks" / "00_a.html").read_text(encoding="utf-8")
+    assert "k = 1" in page and INVITATION not in page
+
+
+@pytest.mark.parametrize(
+    ("what", "thing", "start", "returns"),
+    [
+        ("function", datasets.best_log_likelihood, "(data: ArrayLike)", "float"),
+        ("function", datasets.protein_family, "(name: Literal['dhfr', 'proteases'])", "Family"),
+        ("method", RBM.sample, "(count: int, ", "np.ndarray"),  # a function whose self is called model
+        ("method", Alignment.split, "(held_out: float", "tuple[Alignment, Alignment]"),
+        ("class", Gaussian, "(n: int, ", ""),
+        ("class", Run, "(model, settings, update=0, chains=..., ", ""),
+        ("class", Hybrid, "(classes, weight, generative=sampled_gradient)", ""),
+    ],
+)
+def test_signatures_read_as_in_the_source(what, thing, start, returns):
+    arguments, returned = api.signature_as_written(None, what, thing.__name__, thing)
+    assert arguments.startswith(start) and returned == returns
+
+
 @pytest.mark.browser
 def test_offline_on_a_phone_maths_renders_solutions_unfold_and_search_finds(built):
     if find_chromium() is None:
@@ -66,6 +100,10 @@ def test_offline_on_a_phone_maths_renders_solutions_unfold_and_search_finds(buil
             assert page.get_by_text(content).is_hidden()
             page.get_by_text(summary).click()
             page.get_by_text(content).wait_for()
+        page.goto((built[0] / "docs" / "page.html").as_uri())
+        page.wait_for_selector(".scrolls")  # the numbers scroll, and the sentences are stacked
+        assert page.locator(".stacked").count() == 1 and SENTENCE in page.locator(".stacked").inner_text()
+        assert page.locator(".scrolls .stacked").count() == 0
         page.goto((built[0] / "search.html").as_uri() + "?q=zebra")
         assert page.locator("#search-results a").inner_text() == "Page"
 

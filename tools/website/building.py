@@ -8,10 +8,12 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from . import api
 from .sources import PAGES, stage
 
 MARKER = ".course-website"  # only a folder that has this is ever emptied
@@ -26,6 +28,8 @@ SETTINGS: dict[str, Any] = {
     "myst_dmath_double_inline": True,
     "myst_heading_anchors": 4,
     "mathjax_path": "tex-svg-full.js",  # one file, with its fonts and every extension
+    "napoleon_numpy_docstring": False,
+    "highlight_language": "none",  # for a block that names no language
     "default_role": "literal",
     "add_module_names": False,
     "autodoc_member_order": "bysource",
@@ -35,20 +39,15 @@ SETTINGS: dict[str, Any] = {
     "toc_object_entries_show_parents": "hide",
     "html_theme": "furo",
     "html_title": "Restricted Boltzmann machines",
-    "html_static_path": [str(Path(__file__).with_name("style.css")), str(MATHJAX)],
+    "html_static_path": [str(Path(__file__).with_name(name)) for name in ("style.css", "layout.js")] + [str(MATHJAX)],
     "html_css_files": ["style.css"],
+    "html_js_files": ["layout.js"],
+    "html_domain_indices": False,  # the API reference has its own list of modules
+    "html_show_search_summary": False,  # excerpts would show raw TeX and folded solutions
     "html_copy_source": False,
     "html_show_copyright": False,
     "html_scaled_image_link": True,  # on a phone, a tap opens a figure at full size
 }
-
-
-def _plain_docstring(app: Any, what: str, name: str, thing: Any, options: Any, lines: list[str]) -> None:
-    """Docstrings are plain text with `code`: the bars of |W| are no markup."""
-    lines[:] = [
-        line if line.lstrip().startswith(">>>") else re.sub(r"(`+[^`]*`+)|([|*])", lambda m: m[1] or f"\\{m[2]}", line)
-        for line in lines
-    ]
 
 
 def _empty(folder: Path) -> None:
@@ -77,8 +76,11 @@ def build(root: Path, folder: Path) -> list[str]:
         built = source.with_name("built")
         app = Sphinx(source, source, built / "html", built / "trees", "html", status=None, warning=warnings)
         app.connect("doctree-read", describe_pictures)
-        app.connect("autodoc-process-docstring", _plain_docstring, priority=100)
-        app.build()
+        app.connect("autodoc-process-docstring", api.plain_docstring, priority=100)
+        app.connect("autodoc-process-signature", api.signature_as_written)
+        app.connect("autodoc-skip-member", api.says_nothing_new)
+        with np.printoptions(threshold=6, edgeitems=1):  # a constant array shows its two ends
+            app.build()
         shutil.copytree(app.outdir, folder, dirs_exist_ok=True)
     shutil.copyfile(folder / "README.html", folder / "index.html")
     return re.sub(r"\x1b\[[\d;]*m", "", warnings.getvalue()).replace(str(source), ".").splitlines()

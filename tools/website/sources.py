@@ -7,19 +7,21 @@ from pathlib import Path
 
 import nbformat
 
+from rbm_lib.display.widgets import INVITATION
+
+from . import api
+
 ROOT = Path(__file__).resolve().parents[2]
 
 PAGES = ["README.md", "notebooks/*.ipynb", "docs/**/*.md", "data/README.md"]
 LINKED = ["docs", "rbm_lib", "benchmarks", "tests", "tools"]  # a page may link to a file in these, or at the top
 TEACHING = [f"docs/{name}.md" for name in ("teachers", "glossary", "formula-sheet", "mock-exam", "bibliography")]
-PROMPTS = {"solution": "solution", "checker": "check"}  # by the tag of a folded cell
-API = [
-    "__init__.py",
-    *("datasets.py", "diagnostics.py", "measures.py", "composition.py", "mrf.py", "markov.py"),
-    "applications/[!_]*.py",
-    "experiments/__init__.py",
-    *("display/__init__.py", "display/plots.py", "display/health.py"),
+MANUAL = [  # in reading order; pages that are not named here follow
+    f"docs/{name}.md"
+    for name in ("setup", "library", "scikit-learn", "file-format", "likelihood", "experiments", "performance", "gpu")
 ]
+PROMPTS = {"solution": "solution", "checker": "check"}  # by the tag of a folded cell
+NO_CONTROLS = "In the running notebook, you can move these controls:"  # a web page has no cell to run
 
 
 def _found(root: Path, *patterns: str) -> list[Path]:
@@ -27,41 +29,34 @@ def _found(root: Path, *patterns: str) -> list[Path]:
     return [path for path in paths if not any(part.startswith(".") or part == "__pycache__" for part in path.parts)]
 
 
-def _contents(caption: str, pages: list[Path], options: str = ":hidden:") -> str:
+def _contents(caption: str, pages: list[Path]) -> str:
     names = "\n".join(f"/{page.with_suffix('').as_posix()}" for page in pages)
-    return f"\n\n```{{toctree}}\n:caption: {caption}\n{options}\n\n{names}\n```\n" if pages else ""
+    return f"\n\n```{{toctree}}\n:caption: {caption}\n:hidden:\n\n{names}\n```\n" if pages else ""
 
 
 def _prepare_notebook(path: Path) -> dict[str, str]:
     """Fold a notebook's solutions and checks. Returns its pictures' alt texts, by the names that MyST-NB gives them."""
     notebook, alts = nbformat.read(path, as_version=4), {}
-    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        for tag in PROMPTS.keys() & cell.metadata.get("tags", []):
+    for before, cell in zip([None, *notebook.cells], notebook.cells, strict=False):
+        worked = before is not None and before.source.rstrip().endswith("</details>")  # a solution in words came first
+        for tag in PROMPTS.keys() & cell.metadata.get("tags", []) if cell.cell_type == "code" else ():
+            what = "solution in code" if tag == "solution" and worked else PROMPTS[tag]
             cell.metadata.tags = ["hide-cell"]
-            cell.metadata.mystnb = {
-                f"code_prompt_{verb.lower()}": f"{verb} the {PROMPTS[tag]}" for verb in ("Show", "Hide")
-            }
-        for output in cell.outputs:
+            cell.metadata.mystnb = {f"code_prompt_{verb.lower()}": f"{verb} the {what}" for verb in ("Show", "Hide")}
+        for output in cell.get("outputs", []):
             if png := output.get("data", {}).get("image/png"):
                 name = hashlib.sha256(base64.b64decode(png)).hexdigest()
                 alts[name] = output.metadata.get("image/png", {}).get("alt", "")
-    nbformat.write(notebook, path)
+    path.write_text(nbformat.writes(notebook).replace(INVITATION, NO_CONTROLS), encoding="utf-8")
     return alts
 
 
 def _write_api(root: Path, folder: Path) -> list[Path]:
-    (folder / "api").mkdir()
-    pages = []
-    for path in _found(root, *(f"rbm_lib/{pattern}" for pattern in API)):
-        module = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
-        title = module.removeprefix("rbm_lib.")
-        pages.append(Path("api", f"{module}.rst"))
-        text = f"{title}\n{'=' * len(title)}\n\n.. automodule:: {module}\n   :members:\n   :undoc-members:\n"
-        (folder / pages[-1]).write_text(text, encoding="utf-8")
-    if not pages:
+    modules = _found(root, *(f"rbm_lib/{pattern}" for pattern in api.MODULES))
+    if not modules:
         return []
-    about = "# API reference\n\nSignatures and docstrings, by module. The [manual](../docs/library.md) has examples."
-    (folder / "api" / "index.md").write_text(about + _contents("Modules", pages, ":maxdepth: 1"), encoding="utf-8")
+    pages, index = api.write_pages(modules, folder)
+    (folder / "api" / "index.md").write_text(index + _contents("Modules", pages), encoding="utf-8")
     return [Path("api", "index.md")]
 
 
@@ -71,7 +66,8 @@ def stage(root: Path, folder: Path) -> dict[str, str]:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(root / path, folder / path)
     notebooks, teaching = _found(folder, "notebooks/*.ipynb"), _found(folder, *TEACHING)
-    manual = [path for path in _found(folder, "docs/*.md", "data/README.md") if path not in teaching]
+    pages = dict.fromkeys(_found(folder, *MANUAL, "docs/*.md", "data/README.md"))
+    manual = [path for path in pages if path not in teaching]
     sections = {
         "Chapters": [path for path in notebooks if path.name[0].isdigit()],
         "Appendices": [path for path in notebooks if not path.name[0].isdigit()],
@@ -81,5 +77,5 @@ def stage(root: Path, folder: Path) -> dict[str, str]:
     for inner in sorted({path.parent for path in _found(folder, "docs/*/**/*.md")}):
         sections[inner.name.capitalize()] = _found(folder, f"{inner.as_posix()}/*.md")
     with (folder / "README.md").open("a", encoding="utf-8") as home:
-        home.writelines(_contents(caption, pages) for caption, pages in sections.items())
+        home.writelines(_contents(caption, paths) for caption, paths in sections.items())
     return {name: alt for path in notebooks for name, alt in _prepare_notebook(folder / path).items()}
