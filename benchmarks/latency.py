@@ -19,8 +19,8 @@ from typing import Any
 
 import nbformat
 
-from rbm_lib.display import widgets
-from rbm_lib.display.scene import Positions
+from rbm_lib.display import Text, widgets
+from rbm_lib.display.scene import Positions, Scene
 from tools import refresh
 from tools.lab import find_chromium, running_lab, up_to_first_widget
 
@@ -48,14 +48,22 @@ def warm_seconds(widget: widgets.Widget, positions: Positions) -> float:
     return seconds(widget, positions)
 
 
+def in_words(scene: Scene, positions: Positions) -> str:
+    """How an extreme differs from the defaults. A text box's extremes are test strings, which tell a reader nothing."""
+    for name, control in scene.controls.items():
+        if isinstance(control, Text) and positions[name] != control.start:
+            return f"{control.label} = {'a few characters' if positions[name] else 'empty'}"
+    return scene.describe(positions, scene.start())
+
+
 def time_widgets() -> list[Row]:
     """Runs in a notebook's kernel: each widget at its defaults, and at the slowest of its extremes."""
     rows: list[Row] = []
     for widget in widgets.active:
         scene = widget.scene
         default = median(seconds(widget, scene.start()) for _ in range(REPEATS))
-        worst, where = max((warm_seconds(widget, at), scene.describe(at, scene.start())) for at in scene.extremes())
-        rows.append((f"`{getattr(scene.draw, '__name__', 'widget')}`", default, worst, where))
+        worst, where = max((warm_seconds(widget, at), in_words(scene, at)) for at in scene.extremes())
+        rows.append((getattr(scene.draw, "__name__", "widget").replace("_", " "), default, worst, where))
     return rows
 
 
@@ -116,6 +124,12 @@ def table(header: Sequence[str | float], rows: Iterable[Row]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
+def chapter(path: Path) -> str:
+    """A notebook's number or letter: "12a" for 12a_experiments, and "B" for appendix_b_your_own_data."""
+    label = path.stem.removeprefix("appendix_").partition("_")[0].removeprefix("0")
+    return label.upper() if len(label) == 1 else label
+
+
 def processor() -> str:
     """The processor's name, where the system gives it."""
     info = Path("/proc/cpuinfo")
@@ -151,11 +165,11 @@ def main() -> None:
     rows: list[Row] = []
     for path in paths:
         print(f"Timing {path.name}", file=sys.stderr)
-        rows += [(path.stem, *row) for row in in_kernel(nbformat.read(path, as_version=4), "time_widgets")]
+        rows += [(chapter(path), *row) for row in in_kernel(nbformat.read(path, as_version=4), "time_widgets")]
     parts += [
         "## Every widget",
         f"Timed in the kernel: the median of {REPEATS} moves at the defaults, and the slowest of the extremes.",
-        table(["Notebook", "Widget", "Defaults", "Slowest extreme", "Where"], rows),
+        table(["Chapter", "Widget", "Defaults", "Slowest extreme", "Where"], rows),
     ]
     report = "\n\n".join(parts) + "\n"
     print(report)
