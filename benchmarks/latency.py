@@ -169,7 +169,7 @@ def main() -> None:
     parts += [
         "## Every widget",
         f"Timed in the kernel: the median of {REPEATS} moves at the defaults, and the slowest of the extremes.",
-        table(["Chapter", "Widget", "Defaults", "Slowest extreme", "Where"], rows),
+        table(["Ch.", "Widget", "Defaults", "Slowest extreme", "Where"], rows),
     ]
     report = "\n\n".join(parts) + "\n"
     print(report)
