@@ -30,7 +30,6 @@ Signatures and docstrings, by module of `rbm_lib`. The [manual](../docs/library.
 `train`, and the {ref}`index <genindex>` has every name. An inherited method is described with its base class.
 
 In a signature, `Array` is an array of any back end, and `Arrays` a dict of them by name.
-A `Setting` is a number or a schedule.
 
 | Module | Holds |
 |---|---|
@@ -80,6 +79,7 @@ def plain_docstring(app: Any, what: str, name: str, thing: Any, options: Any, li
         line if line.lstrip().startswith(">>>") else re.sub(r"(`+[^`]*`+)|([|*])", lambda m: m[1] or f"\\{m[2]}", line)
         for line in lines
     ]
+    lines[:] = [line.replace("−`", "−\\ `") for line in lines]  # code may not start straight after a minus sign
     if what in ("property", "attribute", "data") and lines and lines[0]:
         lines[0] = f": {lines[0]}"  # Napoleon takes all before the first colon for a type
 

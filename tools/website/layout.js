@@ -9,8 +9,9 @@ function fitTables() {
         const headings = [...table.querySelectorAll("thead th")].map((heading) => heading.textContent.trim());
         const sentences = cells.filter((cell) => cell.textContent.match(/\p{L}/gu)?.length > SENTENCE);
         sentences.forEach((cell) => cell.classList.add("sentence"));
-        table.classList.remove("stacked");
+        table.classList.remove("stacked", "small");
         const tooWide = table.offsetWidth > table.parentElement.clientWidth;
+        table.classList.toggle("small", tooWide && !phone);
         if (!phone || !tooWide || !sentences.length || table.querySelector("thead .math")) continue;
         table.classList.add("stacked");
         for (const cell of cells) {
@@ -39,14 +40,22 @@ function attachPunctuation() {
     }
 }
 
-// Printed output that is set in columns scrolls, where printed sentences wrap.
+// No line ends inside --flag.
+function keepFlagsWhole() {
+    for (const word of document.querySelectorAll("code.literal > .pre")) {
+        word.classList.toggle("flag", word.textContent.startsWith("-"));
+    }
+}
+
+// Printed output that is set in columns or indented scrolls, where printed sentences wrap.
 function keepColumns() {
     for (const output of document.querySelectorAll(".cell_output pre")) {
-        output.classList.toggle("columns", /\S {2,}\S/.test(output.textContent));
+        output.classList.toggle("columns", /\S {2,}\S|\n {4}/.test(output.textContent));
     }
 }
 
 addEventListener("load", async () => {
+    keepFlagsWhole();
     keepColumns();
     await window.MathJax?.startup?.promise;
     attachPunctuation();
