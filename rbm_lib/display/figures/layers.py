@@ -24,6 +24,10 @@ def network(ax: Axes, rows: Sequence[Sequence[str]], edges: dict[tuple[str, str]
 
 def by_class(ax: Axes, means: np.ndarray, title: str = "") -> None:
     """Each unit's mean activity (columns) for each digit (rows): white is 0 and black is 1."""
-    ax.imshow(means, cmap=style.AMOUNT, vmin=0, vmax=1, aspect="auto")
+    image = ax.imshow(means, cmap=style.AMOUNT, vmin=0, vmax=1, aspect="auto")
+    digits, units = means.shape
+    ax.hlines(np.arange(1, digits) - 0.5, -0.5, units - 0.5, color=style.FRAME, linewidth=0.6)
+    ax.vlines(np.arange(1, units) - 0.5, -0.5, digits - 0.5, color=style.FRAME, linewidth=0.6)
+    ax.figure.colorbar(image, cax=ax.inset_axes((1.02, 0, 0.03, 1)), ticks=[0, 1])
     ax.set(xticks=[], yticks=range(0, len(means), 3), xlabel="top units", ylabel="digit", title=title)
     ax.spines[:].set_visible(True)
