@@ -34,9 +34,9 @@ def weight_shares(ax: Axes, estimate: Estimate) -> None:
 
 
 def intervals(ax: Axes, estimates: Sequence[Estimate], exact: float, *, xlim: tuple[float, float], title: str) -> None:
-    """One line for each run's interval, from the lowest up: blue if it holds the exact value, red if not."""
+    """One line for each run's interval, from the lowest up: blue if it holds the exact value, else orange."""
     low, high = np.transpose(sorted((estimate.interval for estimate in estimates), key=sum)) - exact
-    colours = [style.BLUE if holds else style.RED for holds in (low <= 0) & (high >= 0)]
+    colours = [style.BLUE if holds else style.ORANGE for holds in (low <= 0) & (high >= 0)]
     ax.hlines(np.arange(len(low)), low, high, colors=colours, linewidth=1.5)
     ax.axvline(0, color=style.INK, linestyle="--", linewidth=1)
     ax.set(xlabel="error (nats)", xlim=xlim, yticks=[], title=title)

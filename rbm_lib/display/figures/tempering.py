@@ -26,7 +26,7 @@ def pattern_shares(ax: Axes, patterns: np.ndarray, exact: ArrayLike, sampled: Ar
     count = len(patterns)
     ax.set(xlim=(-0.5, count + 0.7))
     ax.set_xticks([count], ["rest"])
-    plots.images(ax.inset_axes((0, -0.13, count / (count + 1.2), 0.12)), patterns, columns=count)
+    plots.images(ax.inset_axes((0, -0.17, count / (count + 1.2), 0.17)), patterns, columns=count)
 
 
 def trace(ax: Axes, dark_pixels: ArrayLike, *, xlabel: str) -> None:
@@ -42,7 +42,7 @@ def swap_rates(ax: Axes, betas: np.ndarray, exact: ArrayLike, sampled: ArrayLike
     middles = (betas[:-1] + betas[1:]) / 2
     ax.bar(middles, np.asarray(sampled), width=0.8 / max(len(middles), 2), color=style.SKY)
     ax.plot(middles, np.asarray(exact), "_", color=style.INK, markersize=7, markeredgewidth=2)
-    ax.set(xlabel="β, from hot to cold", ylabel="swaps accepted", xlim=(0, 1), ylim=(0, 1.03))
+    ax.set(xlabel="β, from cold to hot", ylabel="swaps accepted", xlim=(1, 0), ylim=(0, 1.03))
 
 
 def race(axes: Sequence[Axes], runs: Mapping[str, Sequence[Run]], *, best: float, ylim: tuple[float, float]) -> None:
