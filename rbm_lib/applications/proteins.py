@@ -1,6 +1,6 @@
 """An RBM for a protein family (Tubiana, Cocco and Monasson 2019): softmax sites, and sparse weights.
 
-`fit` gives an ordinary RBM, so `save`, `rbm_lib.load`, `sample` and `ais` work on it as on any other.
+`fit` gives a run whose model is an ordinary RBM, so `save`, `rbm_lib.load`, `sample` and `ais` work on it as on any other.
 """
 
 from dataclasses import dataclass
@@ -83,6 +83,7 @@ def fit(
     hidden: Units,
     *,
     updates: int,
+    settle: int = 0,
     sparsity: float = 0.1,
     rate: float = 0.006,
     seed: int = 0,
@@ -91,23 +92,25 @@ def fit(
     """Train from the independent-site model, on reweighted sequences. Other keywords go to `train`.
 
     The penalty is L1² with strength `sparsity` / (21·sites). Adam's `rate` falls 200-fold over the last two thirds,
-    so that the chains, which mix slowly, can catch up with the model.
+    so that the chains, which mix slowly, can catch up with the model. For good samples, add `settle` more updates, over
+    which it falls tenfold again: only then do the family's branches get their right shares of the probability.
     """
     p = frequencies(alignment, pseudocount=1).ravel()
     checks.instance("hidden", hidden, Units, "DoubleReLU(20)")
     updates, rate = checks.whole_number("updates", updates, least=2), checks.number("rate", rate, least=1e-12)
+    end = updates + checks.whole_number("settle", settle, least=0)
     visible = Softmax(alignment.sites, LETTERS).fit(p, p * (1 - p))
     start = RBM(zero_sum(initial_weights(visible, hidden, "fan_in", seed)), visible, hidden).astype(np.float32)
     recipe: dict[str, Any] = {
         "sampler": PCD(5),
         "optimizer": ZeroSumAdam(),
-        "learning_rate": Geometric({updates // 3: rate, updates: rate / 200}),
+        "learning_rate": Geometric({updates // 3: rate, end: rate / 2000, updates: rate / 200}),
         "penalties": [L1x(checks.number("sparsity", sparsity) / visible.n)],
         "centering": "d0",
     }
     rows = WeightedSequences(alignment, settings.get("backend", "numpy"))
     advice = "To go on, pass the run and WeightedSequences(alignment) to train()."
-    return train_or_warn(start, rows, advice, updates=updates, seed=seed, **recipe | settings)
+    return train_or_warn(start, rows, advice, updates=end, seed=seed, **recipe | settings)
 
 
 def mutation_effects(model: RBM, sequence: str) -> np.ndarray:

@@ -82,7 +82,18 @@ def test_torch_makes_the_same_updates_and_the_model_is_an_ordinary_file(tmp_path
     assert_same(load(tmp_path / "model.npz"), first)
 
 
+def test_settling_goes_on_from_the_same_run_at_a_rate_that_falls_tenfold():
+    monitors = {"weights": lambda run: run.model.weights}
+    plain = proteins.fit(SMALL, DoubleReLU(2), updates=9, rate=0.2)
+    settled = proteins.fit(SMALL, DoubleReLU(2), updates=9, rate=0.2, settle=6, monitors=monitors)
+    assert (plain.update, settled.update) == (9, 15)
+    np.testing.assert_array_equal(settled.history["weights"][9], plain.model.weights)
+    np.testing.assert_allclose(settled.settings.learning_rate(np.array([3, 9, 15])), [0.2, 0.001, 0.0001])
+
+
 def test_bad_input_is_named():
+    with pytest.raises(ValueError, match="settle must be"):
+        proteins.fit(SMALL, DoubleReLU(2), updates=10, settle=-1)
     with pytest.raises(ValueError, match="3 sites, but got 4"):
         proteins.mutation_effects(machine(Gaussian(1)), "ACDE")
     with pytest.raises(ValueError, match="no model of sequences"):

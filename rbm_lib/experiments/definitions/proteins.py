@@ -26,11 +26,45 @@ def dhfr(
     chains: int = 20,
     annealing_steps: int = 1000,
 ) -> dict[str, Any]:
+    """Train, and then sample and score the model."""
+    recipe = {"updates": updates, "sparsity": sparsity, "rate": rate, "sampler": PCD(k)}
+    return _run(seed, backend, hidden, recipe, sample_chains, burn_in, snapshots, spacing, chains, annealing_steps)
+
+
+def settled_dhfr(
+    seed: int,
+    backend: str,
+    hidden: int = 100,
+    updates: int = 1500,
+    settle: int = 2000,
+    sample_chains: int = 1000,
+    burn_in: int = 1000,
+    snapshots: int = 5,
+    spacing: int = 100,
+    chains: int = 20,
+    annealing_steps: int = 1000,
+) -> dict[str, Any]:
+    """The same training with `settle` more updates at very low rates, and more and longer chains for the samples."""
+    recipe = {"updates": updates, "settle": settle}
+    return _run(seed, backend, hidden, recipe, sample_chains, burn_in, snapshots, spacing, chains, annealing_steps)
+
+
+def _run(
+    seed: int,
+    backend: str,
+    hidden: int,
+    recipe: dict[str, Any],
+    sample_chains: int,
+    burn_in: int,
+    snapshots: int,
+    spacing: int,
+    chains: int,
+    annealing_steps: int,
+) -> dict[str, Any]:
     """Every seed has the same split. Likelihoods are weighted means over the held-out part, in nats per site."""
     family = datasets.protein_family("dhfr")
     training, held_out = Alignment(family.letters, family.names).split(0.2)
-    settings: dict[str, Any] = {"sparsity": sparsity, "rate": rate, "sampler": PCD(k), "backend": backend}
-    model = proteins.fit(training, DoubleReLU(hidden), updates=updates, seed=seed, **settings).model
+    model = proteins.fit(training, DoubleReLU(hidden), seed=seed, backend=backend, **recipe).model
 
     def per_site(log_p: np.ndarray) -> float:
         return float(np.average(log_p, weights=held_out.weights)) / held_out.sites
@@ -61,5 +95,10 @@ EXPERIMENTS = [
         "proteins",
         "Likelihood, pair correlations and contacts of a double-ReLU machine on DHFR.",
         [Recipe("proteins-dhfr", dhfr, quick=QUICK)],
-    )
+    ),
+    Experiment(
+        "proteins-settled",
+        "The same machine, left to settle at very low rates so that its samples are in the right proportions.",
+        [Recipe("proteins-dhfr-settled", settled_dhfr, seeds=3, quick=QUICK | {"settle": 10})],
+    ),
 ]
