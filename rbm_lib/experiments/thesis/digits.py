@@ -121,7 +121,10 @@ def train_rectified(
     task_chains: int = 100,
     keep_model: bool = False,
 ) -> dict[str, Any]:
-    """The rate keeps its first value for `steady_share` of the run, then falls geometrically to its second."""
+    """The rate keeps its first value for `steady_share` of the run, then falls geometrically to its second.
+
+    Exact units have a likelihood. It is estimated in both directions, with ten times `noise_steps` for each.
+    """
     data, per_epoch = _digits().train[:rows], -(-rows // batch_size)
     updates = epochs * per_epoch
     run = train(
@@ -147,6 +150,11 @@ def train_rectified(
         values[f"strong_{name}"] = composition.strongly_active(model, v).astype(np.float32)
         values[f"silent_{name}"] = composition.silent(model, v).astype(np.int16)
     values |= _tasks(model, seed, backend, rows, task_chains, noise_steps)
+    if model.has_energy:
+        forward = ais(model, data, chains, 10 * noise_steps, seed, backend=backend)
+        reverse = reverse_ais(model, run.chains["visible"], data, 10 * noise_steps, seed, backend=backend)
+        for name, estimate in {"log_likelihood": forward, "reverse_log_likelihood": reverse}.items():
+            values[name] = _mean_log_weight(model, _digits().test) - estimate.log_z
     return values | ({"model": model} if keep_model else {"filters": model.weights[:, :24].astype(np.float16)})
 
 
