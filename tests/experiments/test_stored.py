@@ -27,6 +27,10 @@ def test_every_experiment_has_a_current_result_and_every_file_has_a_recipe():
     assert sum(path.stat().st_size for path in files) < 15e6
 
 
+def test_no_shipped_result_falls_short_of_its_recipe():
+    assert [result for name in catalogue() for result in stored(name).values() if result.shortfall] == []
+
+
 def fresh_curves(name):
     """Three seeds that are not among the stored ones. The dearer recipes stop after a fifth of the run."""
     settings = RECIPES[name].settings_at("full") | {"noise_steps": 0}
