@@ -45,6 +45,7 @@ def built(tmp_path_factory):
         ),
         v4.new_code_cell("1 / 0", outputs=[picture("red", 'A "red" <bar>.'), picture("blue", "A blue bar.")]),
         v4.new_code_cell("live()", outputs=[v4.new_output("display_data", {"text/plain": f"{INVITATION}\n  k = 1"})]),
+        v4.new_code_cell("card()", outputs=[v4.new_output("display_data", {"text/markdown": table("verdict")})]),
         v4.new_code_cell("the_answer = 42", metadata={"tags": ["solution"]}),
     ]
     metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
@@ -61,6 +62,11 @@ def test_only_the_broken_link_is_reported(built):
 def test_each_stored_picture_has_its_own_alt_text(built):
     page = (built[0] / "notebooks" / "00_a.html").read_text(encoding="utf-8")
     assert re.findall(r'<img alt="([^"]*)"', page) == ["A &quot;red&quot; &lt;bar&gt;.", "A blue bar."]
+
+
+def test_a_table_that_a_cell_prints_is_a_table(built):
+    page = (built[0] / "notebooks" / "00_a.html").read_text(encoding="utf-8")
+    assert len(re.findall(r"<td[^>]*><p>verdict</p></td>", page)) == 4
 
 
 def test_a_page_asks_nobody_to_run_a_cell(built):

@@ -1,6 +1,6 @@
 """An RBM for a protein family (Tubiana, Cocco and Monasson 2019): softmax sites, and sparse weights.
 
-`fit` gives a run whose model is an ordinary RBM, so `save`, `rbm_lib.load`, `sample` and `ais` work on it as on any other.
+`fit` gives a run whose model is an ordinary RBM, so `save`, `rbm_lib.load`, `sample` and `ais` work on it.
 """
 
 from dataclasses import dataclass

@@ -24,6 +24,7 @@ SETTINGS: dict[str, Any] = {
     "root_doc": "README",
     "include_patterns": [*PAGES, "docs/*.md", "api/*"],
     "nb_execution_mode": "off",
+    "nb_render_markdown_format": "myst",  # or a table that a cell prints would stay text
     "myst_enable_extensions": ["dollarmath", "strikethrough"],
     "myst_dmath_double_inline": True,
     "myst_heading_anchors": 4,

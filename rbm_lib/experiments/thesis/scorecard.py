@@ -27,5 +27,5 @@ def scorecard(judged: Sequence[Verdict]) -> str:
     totals = "; ".join(f"{outcome}, {count[outcome]}" for outcome in (HOLDS, CAVEAT, FAILS))
     totals = f"Of {len(judged)} claims: {totals}."
     if thin := sum(verdict.is_provisional for verdict in judged):
-        totals += f" The verdict is provisional for {thin} of them, which rest on under three seeds or on cut runs."
+        totals += f" The verdict is provisional for {thin} claims, which need more runs."
     return "\n".join([*lines, "", totals])
