@@ -36,7 +36,7 @@ def write(path: str | os.PathLike[str], arrays: Arrays) -> None:
             os.fsync(file.fileno())
     except OSError as error:  # it would name only the draft
         fix = "Name a folder you can write to, on a disk with room."
-        raise OSError(error.errno, f"Cannot save to {path}: {error.strerror}. {fix}") from error
+        raise OSError(error.errno, f"Cannot save to {path}: {error.strerror or error}. {fix}") from error
 
 
 def read(path: str | os.PathLike[str]) -> Arrays:
