@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rbm_lib._files import draft_of
 from rbm_lib.experiments.thesis.scorecard import scorecard, verdicts
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "experiments.md"
@@ -9,4 +10,5 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "experiments.md"
 if __name__ == "__main__":
     table, text = scorecard(verdicts()), PAGE.read_text(encoding="utf-8")
     above = text[: text.index(table.splitlines()[0])]  # the table ends the page
-    PAGE.write_text(f"{above}{table}\n", encoding="utf-8", newline="\n")
+    with draft_of(PAGE) as draft:
+        draft.write_text(f"{above}{table}\n", encoding="utf-8", newline="\n")

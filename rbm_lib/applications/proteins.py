@@ -93,7 +93,7 @@ def fit(
 
     The penalty is L1² with strength `sparsity` / (21·sites). Adam's `rate` falls 200-fold over the last two thirds,
     so that the chains, which mix slowly, can catch up with the model. For good samples, add `settle` more updates, over
-    which it falls tenfold again: only then do the family's branches get their right shares of the probability.
+    which it falls tenfold again: that brings the family's branches nearer to their right shares of the probability.
     """
     p = frequencies(alignment, pseudocount=1).ravel()
     checks.instance("hidden", hidden, Units, "DoubleReLU(20)")
@@ -101,10 +101,11 @@ def fit(
     end = updates + checks.whole_number("settle", settle, least=0)
     visible = Softmax(alignment.sites, LETTERS).fit(p, p * (1 - p))
     start = RBM(zero_sum(initial_weights(visible, hidden, "fan_in", seed)), visible, hidden).astype(np.float32)
+    rates = {updates // 3: rate, updates: rate / 200} | ({end: rate / 2000} if settle else {})
     recipe: dict[str, Any] = {
         "sampler": PCD(5),
         "optimizer": ZeroSumAdam(),
-        "learning_rate": Geometric({updates // 3: rate, end: rate / 2000, updates: rate / 200}),
+        "learning_rate": Geometric(rates),
         "penalties": [L1x(checks.number("sparsity", sparsity) / visible.n)],
         "centering": "d0",
     }

@@ -44,7 +44,10 @@ def settled_dhfr(
     chains: int = 20,
     annealing_steps: int = 1000,
 ) -> dict[str, Any]:
-    """The same training with `settle` more updates at very low rates, and more and longer chains for the samples."""
+    """The same training with `settle` more updates at very low rates, and more and longer chains for the samples.
+
+    It is not an option of `dhfr`, because a new argument there would make every saved result of `dhfr` stale.
+    """
     recipe = {"updates": updates, "settle": settle}
     return _run(seed, backend, hidden, recipe, sample_chains, burn_in, snapshots, spacing, chains, annealing_steps)
 
@@ -98,7 +101,7 @@ EXPERIMENTS = [
     ),
     Experiment(
         "proteins-settled",
-        "The same machine, left to settle at very low rates so that its samples are in the right proportions.",
+        "The same machine, left to settle at very low rates so that its samples match the family better.",
         [Recipe("proteins-dhfr-settled", settled_dhfr, seeds=3, quick=QUICK | {"settle": 10})],
     ),
 ]

@@ -153,8 +153,8 @@ def train_rectified(
     if model.has_energy:
         forward = ais(model, data, chains, 10 * noise_steps, seed, backend=backend)
         reverse = reverse_ais(model, run.chains["visible"], data, 10 * noise_steps, seed, backend=backend)
-        for name, estimate in {"log_likelihood": forward, "reverse_log_likelihood": reverse}.items():
-            values[name] = _mean_log_weight(model, _digits().test) - estimate.log_z
+        log_weight = _mean_log_weight(model, _digits().test)
+        values |= {"log_likelihood": log_weight - forward.log_z, "reverse_log_likelihood": log_weight - reverse.log_z}
     return values | ({"model": model} if keep_model else {"filters": model.weights[:, :24].astype(np.float16)})
 
 
