@@ -3,7 +3,7 @@
     python benchmarks/speed.py --install      first fetch the peers into build/peers, outside the environment
     python benchmarks/speed.py                with the peers that are there
 
-It takes about three minutes. Leave the machine idle meanwhile. docs/performance.md has the method.
+It takes about five minutes. Leave the machine idle meanwhile. docs/performance.md has the method.
 """
 
 import argparse
@@ -52,6 +52,7 @@ def fastest(jobs: Jobs, rounds: int, clock: Callable[[], float]) -> dict[str, fl
     best = dict.fromkeys(jobs, math.inf)
     for _ in range(rounds):
         for name, (work, count) in jobs.items():
+            time.sleep(0.2)  # the last job's idle threads may still be spinning
             began = clock()
             work()
             best[name] = min(best[name], (clock() - began) / count)

@@ -100,7 +100,8 @@ def train_quietly(
     **settings: Any,
 ) -> Run:
     """The loop of `train`, which applications share. It leaves it to its caller to report an interrupt."""
-    run, rows = prepare(start, data, settings)
+    with fast_paths.setting_up():
+        run, rows = prepare(start, data, settings)
     first = run.update
     end = first + count_updates(updates, epochs, rows.batches_per_epoch(run.settings.batch_size))
     recorder, checkpoints = Recorder(run, rows, end, stop), Checkpoints(checkpoint, run)

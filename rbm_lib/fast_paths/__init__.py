@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from . import compiled
 from .chooser import choose
-from .compiled import FEW_STEPS, FEW_TERMS, UNIT_TYPES, anneal, log_z, sample
+from .compiled import FEW_STEPS, FEW_TERMS, UNIT_TYPES, anneal, log_z, sample, setting_up
 
 if TYPE_CHECKING:
     from ..state import Run
     from ..support.data import Dataset
     from ..support.failures import Advance
 
-__all__ = ["FEW_STEPS", "FEW_TERMS", "UNIT_TYPES", "anneal", "log_z", "sample", "trainer"]
+__all__ = ["FEW_STEPS", "FEW_TERMS", "UNIT_TYPES", "anneal", "log_z", "sample", "setting_up", "trainer"]
 
 
 def trainer(run: "Run", data: "Dataset", on_arrays: "Advance | None" = None) -> "tuple[str, Advance] | None":

@@ -5,6 +5,7 @@ Kernels know the built-in types only, so any subclass runs on arrays. numba is i
 
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -57,6 +58,11 @@ def _trainer(run: "Run", data: Dataset) -> "Callable[[Run, int], Run | None] | N
     if type(data) is not Table or not _known(run.model) or (kernel := _call("training", "Trainer", run, data)) is None:
         return None
     return partial(_unless_unavailable, kernel)
+
+
+def setting_up() -> AbstractContextManager[None]:
+    """For the few products that come before training: they must leave the other cores free for the kernel."""
+    return import_module("..kernels.threads", __package__).blas_asleep() if _can_compile() else nullcontext()
 
 
 def sample(

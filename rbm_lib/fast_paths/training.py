@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..backends.random import Purpose
-from ..kernels import threads
+from ..kernels import threads, turns
 from ..kernels.random import shuffle_words
 from ..kernels.simd import zeros
-from ..kernels.training import CONTRAST, FINISH, PREPARE, SAMPLE, STEP_WEIGHTS, train
+from ..kernels.training import FINISH, PREPARE, SAMPLE, SWAP, train
 from ..samplers import CD, FPCD
 from ..schedules import Geometric, Linear, Setting, Steps
 from ..state import Run
@@ -17,8 +17,11 @@ from ..support import checks
 from ..support.data import Table
 from . import layout, workspace
 
-SHARE = 2**23
+SHARE = 2**19
 """The least work that pays for a thread, in weights times rows."""
+
+MOST_THREADS = 16
+"""Each thread reads all the weights and builds its own tables, so more would mostly repeat each other's work."""
 
 ENTRIES = 2**18
 """The most row numbers, or converted numbers of the data, that one call of the kernel is given."""
@@ -36,7 +39,8 @@ class Trainer:
         self.views = workspace.views(run, self.work)
         self.loaded: Run | None = None
         size = run.model.weights.size * len(self.work.visible.states)
-        parts = 1 if size < 2 * SHARE else min(threads.available(), size // SHARE)
+        parts = 1 if size < 2 * SHARE else min(threads.available(), size // SHARE, MOST_THREADS)
+        self.work.board = turns.board(parts)
         self.rooms = [workspace.room(self.work) for _ in range(parts)]
         self.most_steps = max(1, CALL // (layout.step_cost(run.model) * len(self.work.visible.states)))
         self.work.span[1] = self.most_steps
@@ -66,18 +70,23 @@ class Trainer:
         return self.loaded
 
     def _train(self, t: int, plan: np.ndarray) -> None:
-        parts = len(self.rooms)
-        if parts == 1 and plan[0, 2] <= self.most_steps:
-            train(self.work, t, plan, (PREPARE, FINISH), 0, 1, self.rooms[0])
+        if plan[0, 2] <= self.most_steps:
+            self._call(t, plan, (PREPARE, FINISH))
             return
+        for k in range(len(plan)):  # an update that is too long for one call
+            self._call(t + k, plan[k : k + 1], (PREPARE, PREPARE))
+            for done in range(0, int(plan[k, 2]), self.most_steps):
+                self.work.span[0] = done
+                self._call(t + k, plan[k : k + 1], (SAMPLE, SAMPLE))
+            self.work.span[0] = 0
+            self._call(t + k, plan[k : k + 1], (SWAP, FINISH))
 
-        for k in range(len(plan)):
-            for stage in (PREPARE, SAMPLE, CONTRAST, STEP_WEIGHTS, FINISH):
-                rooms = self.rooms if stage in (SAMPLE, STEP_WEIGHTS) else self.rooms[:1]
-                call = partial(train, self.work, t + k, plan[k : k + 1], (stage, stage))
-                for done in range(0, int(plan[k, 2]) if stage == SAMPLE else 1, self.most_steps):
-                    self.work.span[0] = done
-                    threads.in_parallel([partial(call, part, parts, room) for part, room in enumerate(rooms)])
+    def _call(self, t: int, plan: np.ndarray, stages: tuple[int, int]) -> None:
+        if (count := len(self.rooms)) > 1:
+            train(self.work, t, plan[:0], stages, 0, 1, self.rooms[0])  # compile here, where the notice is heard
+            self.work.board.counters[:] = 0
+        call = partial(train, self.work, t, plan, stages)
+        threads.in_parallel([partial(call, thread, count, room) for thread, room in enumerate(self.rooms)])
 
     def _load(self, run: Run) -> None:
         for field, views in self.views.items():
@@ -126,7 +135,7 @@ class Trainer:
             order = order[place * size :]
         if not (direct and isinstance(table, np.ndarray)):
             table, order = np.ascontiguousarray(table[order], dtype), np.arange(len(order))
-        source.order, source.served[0] = order.astype(np.int64, copy=False), 0
+        source.order, source.served[:] = order.astype(np.int64, copy=False), 0
         if table.dtype == dtype:
             source.reals = table
         else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..backends import Arrays
 from ..backends.random import Purpose
-from ..kernels import binary
+from ..kernels import binary, turns
 from ..kernels.dense import ROWS
 from ..kernels.simd import round_up, zeros
 from ..kernels.structs import Struct
@@ -56,6 +56,7 @@ def workspace(run: Run, data: Table) -> Struct:
         has_fast=has_fast,
         fast_decay=float(getattr(sampler, "fast_decay", 0)),
         key=layout.stream_key(settings.seed, Purpose.UPDATE),
+        board=turns.board(1),
         now=np.zeros(7),
         span=np.zeros(2, np.int64),  # of an update's Gibbs steps: how many are done, and the most that one call takes
         counts=np.zeros(2, np.int64),
@@ -70,7 +71,7 @@ def workspace(run: Run, data: Table) -> Struct:
         data=Struct(
             rows=len(data),
             binary=visible.binary and layout.is_binary(values_in(data.table)),
-            served=np.zeros(1, np.int64),
+            served=np.zeros(2, np.int64),  # where this batch begins and ends in the order
             batch_size=size,
             batches=data.batches_per_epoch(size),
             order=np.zeros(0, np.int64),

@@ -56,11 +56,12 @@ def dense_strip(x: Any, across: int, along: int, depth: int, W: Any, top: int, b
 
 
 @inner
-def transpose_strip(W: np.ndarray, strip: int, shape: tuple[int, int], out: np.ndarray) -> None:
-    """Copy one strip of a matrix of this shape into the strips of its transpose."""
+def transpose_strip(W: np.ndarray, strip: int, shape: tuple[int, int], rows: tuple[int, int], out: np.ndarray) -> None:
+    """Copy some rows of one strip of a matrix of this shape into the strips of its transpose."""
     short_loops()
-    i, top, width = 0, strip * W.shape[1], out.shape[1]
-    while i < shape[0]:
+    i, width = rows[0], out.shape[1]
+    top = strip * W.shape[1] + (i // width * shape[1] if i else 0)
+    while i < rows[1]:
         for column in range(0, width, lanes(W)):
             for j in range(0, W.shape[1], lanes(W)):
                 transpose_square(W, (strip * shape[0] + i + column, j), out, (top + j, column))

@@ -28,10 +28,10 @@ def _sums(x: np.ndarray, start: int, stop: int, j: int) -> Any:
 
 
 @inner
-def layer_statistics(layer: Any, x: np.ndarray, rows: int, origin: int, chains: int) -> None:
-    """The layer's gradients, mean under the data and offsets, from the `rows` of the batch and the `chains` in x."""
+def layer_statistics(layer: Any, x: np.ndarray, rows: int, origin: int, chains: int, units: Any) -> None:
+    """Some units' gradients, mean under the data and offsets, from the `rows` of the batch and the `chains` in x."""
     short_loops()
-    for j in range(0, layer.n, lanes(x)):
+    for j in range(units[0], units[1], lanes(x)):
         data, data_squares = _sums(x, 0, rows, j)
         model, model_squares = _sums(x, origin, origin + chains, j)
         positive, negative = load(layer.kept, j) * (1 / rows), load(layer.kept, j) * (1 / chains)
@@ -47,10 +47,10 @@ def layer_statistics(layer: Any, x: np.ndarray, rows: int, origin: int, chains: 
 
 
 @inner
-def pull_to_target(hidden: Any, rule: Any) -> None:
-    """Find how hard a sparsity target pushes each hidden unit."""
+def pull_to_target(hidden: Any, rule: Any, units: tuple[int, int]) -> None:
+    """Find how hard a sparsity target pushes some hidden units."""
     short_loops()
-    for j in range(hidden.n):
+    for j in range(units[0], units[1]):
         now = hidden.data_mean[j]
         old = now if np.isnan(rule.activity[j]) else rule.activity[j]
         rule.activity[j] = rule.decay * old + (1 - rule.decay) * now
@@ -69,8 +69,8 @@ def _adam(work: Any, parameter: Any, k: int, g: Any) -> Any:
 
 
 @inlined
-def _strip_gradient(work: Any, left: int, room: Any) -> None:
-    """⟨v·h⟩ under the data minus under the model, for one strip. The rows between the two have weight 0."""
+def _strip_gradient(work: Any, left: int, first: int, last: int, room: Any) -> None:
+    """⟨v·h⟩ under the data minus under the model, for part of a strip. The rows between the two have weight 0."""
     v, G, h, rows, origin = work.visible.states, room.gradient, room.means, work.counts[0], work.chains.origin
     depth = origin + work.counts[1]
     for start, stop, weight in ((0, rows, 1 / rows), (rows, origin, 0.0), (origin, depth, -1 / work.counts[1])):
@@ -79,9 +79,9 @@ def _strip_gradient(work: Any, left: int, room: Any) -> None:
             for r in range(start, stop):
                 store(h, (r, j), factor * load(means, (r, left + j)))
     if work.data.binary:
-        binary_strip(room.bits, depth, h, 0, work.nothing, G, 0, 0)
+        binary_strip(room.bits, depth, h, 0, work.nothing, G, first, 0)
     else:
-        dense_strip(v, 1, v.shape[1], depth, h, 0, work.nothing, G, (np.int64(0), work.visible.n, np.int64(0)))
+        dense_strip(v, 1, v.shape[1], depth, h, 0, work.nothing, G, (first, last, np.int64(0)))
 
 
 @inner
@@ -139,23 +139,27 @@ def _step_strip(work: Any, strip: int, G: np.ndarray) -> None:
 
 
 @inner
-def update_strip(work: Any, strip: int, room: Any) -> None:
-    """Find the gradient of one strip of W, step it, and copy it into the transpose."""
+def update_strip(work: Any, strip: int, rows: tuple[int, int], room: Any) -> None:
+    """Find the gradient of some rows of a strip of W, step them, and copy them into the transpose.
+
+    Only a plain step can take fewer than all the rows.
+    """
     short_loops()
     W, G, m = work.matrix, room.gradient, work.visible.n
-    _strip_gradient(work, strip * W.shape[1], room)
+    first, last = rows[0], min(rows[1], m)
+    _strip_gradient(work, strip * W.shape[1], first, last, room)
     if work.penalties.l1x:
         _l1x_pull(work.penalties, W, strip * len(G), m, strip * W.shape[1], work.hidden.n)
     if work.plain:
         rate, decay, step, keep = work.now[RATE], work.penalties.l2, work.weights.step, work.now[KEEP] > 0
-        for k in range(strip * G.size, strip * G.size + m * W.shape[1], lanes(W)):
+        for k in range(strip * G.size + first * W.shape[1], strip * G.size + last * W.shape[1], lanes(W)):
             change = rate * (load(G, k - strip * G.size) - decay * load(W, k))
             store(W, k, load(W, k) + change)
             if keep:
                 store(step, k, change)
     else:
         _step_strip(work, strip, G)
-    transpose_strip(W, strip, (len(G), work.hidden.states.shape[1]), work.chains.transposed)
+    transpose_strip(W, strip, (len(G), work.hidden.states.shape[1]), rows, work.chains.transposed)
 
 
 @inner

@@ -1,13 +1,16 @@
 """Sharing work between cores. Kernels release the GIL, so plain threads do."""
 
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-import numba
 from threadpoolctl import ThreadpoolController
+
+_limiting = threading.RLock()  # two limits that overlapped would restore the wrong number
 
 
 @cache
@@ -22,7 +25,17 @@ def _pool(process: int) -> ThreadPoolExecutor:  # threads do not survive a fork,
 
 def available() -> int:
     """As many threads as both NumPy and numba may use, so that joblib's and threadpoolctl's limits hold here too."""
-    return min([numba.config.NUMBA_NUM_THREADS, *(library.num_threads for library in _blas().lib_controllers)])
+    import numba
+
+    with _limiting:
+        return min([numba.config.NUMBA_NUM_THREADS, *(library.num_threads for library in _blas().lib_controllers)])
+
+
+@contextmanager
+def blas_asleep() -> Iterator[None]:
+    """Keep NumPy's products in this thread. Once woken, OpenBLAS's threads spin on every core for about 0.1 s."""
+    with _limiting, _blas().limit(limits=1):
+        yield
 
 
 def in_parallel(tasks: Sequence[Callable[[], Any]]) -> None:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from rbm_lib import (
     CD,
@@ -230,6 +231,56 @@ def test_threads_change_nothing(sampler, monkeypatch):
         runs += pool.map(lambda _: train(start, data, updates=30, **vars(runs[0].settings)), range(2))
     for run in runs[1:]:
         assert_same(run, runs[0], tolerance=0)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("grey", [1, 0.7])
+@pytest.mark.parametrize(
+    ("hidden", "settings"),
+    [
+        (Bernoulli(70), {}),
+        (Bernoulli(5), {"sampler": CD(2), "weight_decay": 0.01}),
+        (Softmax(12, 3), {"sampler": PT(3, chains=5)}),
+        (ReLU(70), {"penalties": [L1x(1e-3), SparsityTarget(0.1)], "optimizer": Adam()}),
+    ],
+    ids=repr,
+)
+def test_threads_share_any_shape_of_model(hidden, settings, grey, dtype, monkeypatch):
+    data, runs = grey * wide_data(), []
+    start, settings = RBM.for_data(data, hidden, dtype=dtype), {"sampler": PCD(), "batch_size": 30} | settings
+    monkeypatch.setattr(fast_training, "SHARE", 1)
+    for count in (1, 2, 7):
+        monkeypatch.setattr(threads, "available", lambda count=count: count)
+        runs.append(train(start, data, updates=30, record_every=30, **settings))
+        assert_same(runs[-1], runs[0], tolerance=0)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1)])
+def test_no_thread_waits_for_one_that_has_not_arrived(order, monkeypatch):
+    data = wide_data()
+    start = RBM.for_data(data, Bernoulli(70))
+    alone = train(start, data, updates=30, batch_size=30)
+    monkeypatch.setattr(fast_training, "SHARE", 1)
+    monkeypatch.setattr(threads, "available", lambda: 3)
+    monkeypatch.setattr(threads, "in_parallel", lambda tasks: [tasks[k]() for k in order])
+    assert_same(train(start, data, updates=30, batch_size=30), alone, tolerance=0)
+
+
+def test_the_first_chains_are_made_on_one_thread_and_the_limit_is_lifted():
+    def blas_threads():
+        return {x["num_threads"] for x in threadpool_info() if x["user_api"] == "blas" and "numpy" in x["filepath"]}
+
+    class Watching(PCD):
+        def start(self, *arguments):
+            seen.append(blas_threads())
+            return super().start(*arguments)
+
+    seen = []
+    with threadpool_limits(2):
+        train(RBM.for_data(BARS, Bernoulli(4)), BARS, updates=1, sampler=Watching())
+        if not blas_threads():
+            pytest.skip("this NumPy's BLAS has no threads that can be limited")
+        assert (seen, blas_threads()) == ([{1}], {2})
 
 
 def test_joblib_workers_give_the_same_run():
