@@ -21,6 +21,7 @@ LARGEST = 700.0
 WIDTH = 8  # two registers of float64
 
 
+@threads.blas_asleep()
 def log_z(model: RBM) -> float | None:
     """None if the weights are so large that a single unit's exp(I) could overflow."""
     visible, W, c = model.visible, model.weights, model.hidden.bias

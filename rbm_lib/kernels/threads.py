@@ -10,7 +10,8 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_limiting = threading.RLock()  # two limits that overlapped would restore the wrong number
+_lock = threading.Lock()
+_asleep: list[list[int]] = []  # for each caller within `blas_asleep`, the thread counts that the last one restores
 
 
 @cache
@@ -23,19 +24,31 @@ def _pool(process: int) -> ThreadPoolExecutor:  # threads do not survive a fork,
     return ThreadPoolExecutor(thread_name_prefix="rbm-kernel")
 
 
+def _blas_threads() -> list[int]:
+    return _asleep[0] if _asleep else [library.num_threads for library in _blas().lib_controllers]
+
+
 def available() -> int:
     """As many threads as both NumPy and numba may use, so that joblib's and threadpoolctl's limits hold here too."""
     import numba
 
-    with _limiting:
-        return min([numba.config.NUMBA_NUM_THREADS, *(library.num_threads for library in _blas().lib_controllers)])
+    with _lock:
+        return min([numba.config.NUMBA_NUM_THREADS, *_blas_threads()])
 
 
 @contextmanager
 def blas_asleep() -> Iterator[None]:
-    """Keep NumPy's products in this thread. Once woken, OpenBLAS's threads spin on every core for about 0.1 s."""
-    with _limiting, _blas().limit(limits=1):
+    """Keep NumPy's products in one thread. Once woken, OpenBLAS's threads spin on every core for about 0.1 s."""
+    with _lock:
+        _asleep.append(before := _blas_threads())
+    try:
+        _blas().limit(limits=1)
         yield
+    finally:
+        with _lock:
+            _asleep.pop()
+            for library, count in zip(_blas().lib_controllers, () if _asleep else before, strict=False):
+                library.set_num_threads(count)
 
 
 def in_parallel(tasks: Sequence[Callable[[], Any]]) -> None:

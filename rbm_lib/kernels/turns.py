@@ -24,7 +24,10 @@ _WORD = ir.IntType(64)
 
 def board(pieces: int) -> Struct:
     """The count of finished pieces, then the last turn in which each piece was claimed. Zero it before each job."""
-    give_way = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+    if sys.platform == "win32":
+        give_way = ctypes.windll.kernel32.SwitchToThread
+    else:
+        give_way = ctypes.CDLL(None).sched_yield
     return Struct(counters=zeros(np.int64, (1 + pieces) * LINE), give_way=ctypes.cast(give_way, ctypes.c_void_p).value)
 
 

@@ -281,6 +281,11 @@ def test_the_first_chains_are_made_on_one_thread_and_the_limit_is_lifted():
         if not blas_threads():
             pytest.skip("this NumPy's BLAS has no threads that can be limited")
         assert (seen, blas_threads()) == ([{1}], {2})
+        allowed, first, second = threads.available(), threads.blas_asleep(), threads.blas_asleep()
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)  # as two threads may overlap
+        assert (blas_threads(), threads.available()) == ({1}, allowed)
+        second.__exit__(None, None, None)
+        assert blas_threads() == {2}
 
 
 def test_joblib_workers_give_the_same_run():
