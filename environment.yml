@@ -27,9 +27,12 @@ dependencies:
   - scikit-learn>=1.6
   # Experiments on a cluster
   - distributed>=2024.8
-  # The website
+  # Slides and the website
   - furo>=2024.8.6
+  - markdown-it-py>=3
+  - mdit-py-plugins>=0.4.1
   - myst-nb>=1.2
+  - pygments>=2.17
   - sphinx>=8
   # The tests
   - arviz-stats>=0.8
@@ -45,8 +48,10 @@ dependencies:
   - pytest>=8.2
   - pyyaml>=6
   - ruff>=0.9
-  # The website's copy of MathJax, and rbm_lib itself, linked to this folder
+  # nbgrader, the copies of MathJax and reveal.js, and rbm_lib itself, linked to this folder
   - pip
   - pip:
+      - nbgrader>=0.9.6
       - sphinx-mathjax-offline>=0.0.2
+      - sphinx-revealjs>=3.2.1
       - --editable .

@@ -167,7 +167,7 @@ def set_up(cuda: bool) -> None:
         # install. The paths are relative because pip misreads some characters in absolute ones.
         if not (
             install_torch(cuda)
-            and pip_install("--constraint", LOCK.name, "--editable", ".[torch,course,dask,site,test]")
+            and pip_install("--constraint", LOCK.name, "--editable", ".[torch,course,dask,grading,slides,site,test]")
         ):
             sys.exit(
                 "The install failed; pip's reason is above. Check the network and the free disk space, then run this "

@@ -48,7 +48,8 @@ def test_the_conda_environment_states_the_same_ranges():
     expected = [Requirement(f"{CONDA_NAMES.get(need.name, need.name)}{need.specifier}") for need in DECLARED]
     packages.remove("python=3.12")
     assert sorted(str(Requirement(line)) for line in packages + from_pypi) == sorted([*map(str, expected), "pip"])
-    assert from_pypi == ["sphinx-mathjax-offline>=0.0.2"] and itself == "--editable ."
+    assert [Requirement(line).name for line in from_pypi] == ["nbgrader", "sphinx-mathjax-offline", "sphinx-revealjs"]
+    assert itself == "--editable ."
     assert environment["channels"] == ["conda-forge", "nodefaults"]
 
 

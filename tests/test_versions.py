@@ -44,9 +44,9 @@ def test_the_kernels_that_kill_a_widgets_thread_are_excluded():
     assert [*COURSE["ipykernel"].filter(["6.31.0", "7.0.0", "7.0.1", "7.1.0"])] == ["6.31.0", "7.1.0"]
 
 
-def test_the_lowest_environment_pins_every_declared_floor():
+def test_the_lowest_environment_pins_every_floor_but_nbgraders():
     lowest = versions.starting_versions("lowest")
-    needs = versions.declared(*versions.PROJECT["optional-dependencies"])
+    needs = [need for need in versions.declared(*versions.PROJECT["optional-dependencies"]) if need.name != "nbgrader"]
     assert lowest.pop("python") == "3.11" and lowest.keys() == {need.name for need in needs}
     for need in needs:
         assert f">={lowest[need.name]}" in str(need.specifier).split(",") and lowest[need.name] in need.specifier

@@ -74,7 +74,8 @@ def floor(versions: SpecifierSet) -> str:
 
 def starting_versions(name: str) -> dict[str, str]:
     """What an environment holds before the course is installed."""
-    floors = {need.name: floor(need.specifier) for need in declared(*PROJECT["optional-dependencies"])}
+    extras = [name for name in PROJECT["optional-dependencies"] if name != "grading"]  # nbgrader needs IPython 8.10
+    floors = {need.name: floor(need.specifier) for need in declared(*extras)}
     lowest = {"python": floor(SpecifierSet(PROJECT["requires-python"])), **floors}
     return {"lowest": lowest, "colab": COLAB, "newest": {}}[name]
 

@@ -11,6 +11,7 @@ from nbformat import v4
 from rbm_lib import RBM, Gaussian, Run, datasets
 from rbm_lib.applications.alignments import Alignment
 from rbm_lib.applications.classification import Hybrid
+from rbm_lib.course.chapters import named
 from tools import refresh
 from tools.repository import Repository, repository_of
 from tools.website import api, chapters, downloads, front
@@ -81,7 +82,7 @@ def test_a_page_is_weighed_with_what_it_loads_and_not_what_it_links_to(tmp_path)
 )
 def test_chapters_are_named_as_people_type_them(words, stems):
     notebooks = [Path(f"{stem}.ipynb") for stem in ("00_s", "01_m", "04_a", "12a_x", "12b_y", "14_f", "appendix_a_z")]
-    assert sorted(path.stem for path in chapters.named(notebooks, words)) == stems.split()
+    assert sorted(path.stem for path in named(notebooks, words)) == stems.split()
 
 
 def test_an_unknown_chapter_is_refused_before_the_old_site_is_emptied(tmp_path):

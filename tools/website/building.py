@@ -15,6 +15,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from rbm_lib.course.chapters import named
 from tools import frames
 from tools.repository import repository_of
 
@@ -108,7 +109,7 @@ def _dress_page(app: Any, name: str, *_: Any) -> str | None:
 def build(root: Path, folder: Path, framed: Sequence[str] | None = None) -> chapters.Report:
     """Build the course in `root` into `folder`, with the widgets' frames of the chapters `framed`, or of all."""
     repository = repository_of(root)
-    drawn = chapters.named(sorted(root.glob("notebooks/*.ipynb")), framed)
+    drawn = named(sorted(root.glob("notebooks/*.ipynb")), framed)
     _empty(folder)
     warnings = io.StringIO()
     with tempfile.TemporaryDirectory() as scratch, patch_docutils(), docutils_namespace():

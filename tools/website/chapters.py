@@ -4,7 +4,6 @@ import base64
 import hashlib
 import io
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -31,19 +30,6 @@ class Report:
     widgets: int = 0
     answering: int = 0  # widgets whose frames are on the site
     alts: dict[str, str] = field(default_factory=dict)  # of the stored pictures, by MyST-NB's names for them
-
-
-def named(notebooks: Sequence[Path], chapters: Sequence[str] | None) -> set[Path]:
-    """The notebooks that words such as 04, 4, 12, 12a or appendix_a name, or all of them for None."""
-    if chapters is None:
-        return set(notebooks)
-    chosen = set()
-    for word in chapters:
-        start = re.compile(rf"0*{re.escape(Path(word).stem)}([a-z]?_|$)", re.IGNORECASE)
-        if not (found := {path for path in notebooks if start.match(path.stem)}):
-            raise ValueError(f"There is no chapter {word!r}. Name it as its file in notebooks/ begins, such as 04.")
-        chosen |= found
-    return chosen
 
 
 def _fold(cell: Any, tag: str, show: str, hide: str) -> None:
