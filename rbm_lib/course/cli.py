@@ -21,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _add_lab(commands)
     _add_reproduce(commands)
     _add_scorecard(commands)
+    _add_assignments(commands)
+    _add_slides(commands)
     options = parser.parse_args(arguments)
     try:
         options.command(options)
@@ -131,3 +133,35 @@ def _scorecard(options: argparse.Namespace) -> None:
     text = scorecard(verdicts(options.folder)) if options.first else table(findings(options.folder))
     sys.stdout.flush()
     sys.stdout.buffer.write(f"{text}\n".encode())  # a pipe's own encoding may lack ± and ✗
+
+
+def _add_assignments(commands: Any) -> None:
+    about = "Set up a folder for nbgrader, with the six graded assignments. Files that are already there are kept."
+    parser = commands.add_parser("assignments", help="set up the graded assignments", description=about)
+    parser.set_defaults(command=_assignments)
+    parser.add_argument("folder", metavar="DIR", help="where they go, with their solutions")
+    parser.add_argument("--seed", help="a number or some words, which set the problems' numbers (default: random)")
+
+
+def _assignments(options: argparse.Namespace) -> None:
+    from .assignments import set_up
+
+    print(set_up(Path(options.folder).expanduser().resolve(), options.seed))
+
+
+def _add_slides(commands: Any) -> None:
+    about = "Make a deck of slides from each chapter's tagged cells. The decks need no network."
+    parser = commands.add_parser("slides", help="make the chapters' slides", description=about)
+    parser.set_defaults(command=_slides)
+    add = parser.add_argument
+    add("folder", nargs="?", default="rbm-slides", metavar="DIR", help="where they go (default: ./rbm-slides)")
+    add("--chapters", nargs="+", metavar="CHAPTER", help="only these, such as 4 5 (default: all)")
+    add("--notebooks", metavar="FOLDER", help="use your own edited notebooks in this folder")
+
+
+def _slides(options: argparse.Namespace) -> None:
+    from . import slides
+
+    folder = Path(options.folder).expanduser().resolve()
+    decks = slides.build(folder, options.chapters, options.notebooks and Path(options.notebooks).expanduser())
+    print(f"Decks made: {len(decks)}. Open {folder / 'index.html'}")
