@@ -130,7 +130,7 @@ def tidy(notebook: Any) -> None:
     seen: Counter[str] = Counter()
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
-        cell.metadata = {"tags": tags} if tags else {}
+        cell.metadata = {key: cell.metadata[key] for key in ("tags", "slides") if cell.metadata.get(key)}
         if cell.cell_type == "code" and FOLDED_TAGS.intersection(tags):
             fold(cell)
         seen[cell.source] += 1

@@ -5,7 +5,6 @@ import re
 import shutil
 import tempfile
 from collections.abc import Sequence
-from importlib.metadata import distribution
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,6 +14,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from rbm_lib.course import mathjax
 from rbm_lib.course.chapters import named
 from tools import frames
 from tools.repository import repository_of
@@ -24,10 +24,6 @@ from .sources import PAGES, stage
 
 MARKER = ".course-website"  # only a folder that has this is ever emptied
 HERE = Path(__file__).parent
-MATHJAX = Path(str(distribution("sphinx-mathjax-offline").locate_file("sphinx-mathjax-offline/static/mathjax")))
-# Its parts that set TeX in web fonts are half the size of its single file, which holds every glyph as a drawing.
-MATHJAX_PARTS = ["input/tex-full", "output/chtml", "a11y/assistive-mml"]
-MATHJAX_FILES = ["startup.js", "core.js", "output/chtml/fonts/**/*.*", *(f"{part}.js" for part in MATHJAX_PARTS)]
 BRAND = ["color-brand-primary", "color-brand-content", "color-brand-visited"]
 SETTINGS: dict[str, Any] = {
     "project": "Restricted Boltzmann machines",
@@ -40,10 +36,7 @@ SETTINGS: dict[str, Any] = {
     "myst_dmath_double_inline": True,
     "myst_heading_anchors": 4,
     "mathjax_path": "mathjax/startup.js",
-    "mathjax3_config": {
-        "loader": {"load": MATHJAX_PARTS},
-        "chtml": {"matchFontHeight": False, "scale": 1.13},  # a folded proof has no text to match
-    },
+    "mathjax3_config": mathjax.SETTINGS,
     "napoleon_numpy_docstring": False,
     "highlight_language": "none",  # for a block that names no language
     "default_role": "literal",
@@ -78,13 +71,6 @@ def _empty(folder: Path) -> None:
         shutil.rmtree(folder)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MARKER).touch()
-
-
-def _copy_mathjax(folder: Path) -> None:
-    for path in (path for pattern in MATHJAX_FILES for path in MATHJAX.glob(pattern)):
-        target = folder / "_static" / "mathjax" / path.relative_to(MATHJAX)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
 
 
 def _keep_out_of_search(app: Any, tree: Any) -> None:
@@ -137,6 +123,6 @@ def build(root: Path, folder: Path, framed: Sequence[str] | None = None) -> chap
         with np.printoptions(threshold=6, edgeitems=1):  # a constant array shows its two ends
             app.build()
         shutil.copytree(app.outdir, folder, dirs_exist_ok=True)
-    _copy_mathjax(folder)
+    mathjax.copy(folder / "_static")
     report.problems += re.sub(r"\x1b\[[\d;]*m", "", warnings.getvalue()).replace(str(source), ".").splitlines()
     return report
