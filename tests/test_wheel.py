@@ -82,6 +82,12 @@ def test_the_environment_uses_the_wheel(install):
     assert Path(install.run("python", "-c", "import rbm_lib; print(*rbm_lib.__path__)").strip()) == install.package
 
 
+def test_the_wheel_makes_slides_and_holds_no_assignment(install):
+    assert "Decks made: 1." in install.run("rbm", "slides", "decks", "--chapters", "4")
+    assert (install.home / "decks" / "_static" / "deck.js").is_file()
+    assert [path for path in install.files() if path.is_file() and b"BEGIN SOLUTION" in path.read_bytes()] == []
+
+
 def test_rbm_lab_opens_behind_a_token_and_saves_without_widgets(install):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

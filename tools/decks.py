@@ -31,7 +31,8 @@ INSPECT = """async ([smallest, mostWords]) => {
     const body = slide.querySelector(".body")?.getBoundingClientRect() ?? slide.getBoundingClientRect();
     const parts = slide.querySelectorAll(".said, .said :is(table, mjx-math), .shown, .shown > *");
     for (const box of [...parts].map((part) => part.getBoundingClientRect())) {
-        const out = Math.max(body.left - box.left, box.right - body.right, body.top - box.top, box.bottom - body.bottom);
+        const across = Math.max(body.left - box.left, box.right - body.right);
+        const out = Math.max(across, body.top - box.top, box.bottom - body.bottom);
         if (out > 2) faults.push(`it overflows by ${Math.round(out)} px`);
     }
     const scale = Number(slide.querySelector(".shown")?.dataset.scale ?? Infinity);

@@ -99,6 +99,7 @@ def write_course(root):
     cells = [v4.new_code_cell(code, metadata={"tags": ["folded"] * code.startswith("#")}) for code in MOVING]
     moving = v4.new_notebook(cells=[v4.new_markdown_cell(HEADINGS), *cells])
     refresh.execute(moving)
+    moving.cells[-1].metadata["slides"] = [{"title": "A widget", "show": ["output"]}]
     refresh.tidy(moving)
     write(moving, root / "notebooks" / "01_b.ipynb")
     moving.cells[0].source = "# 2. Undrawn"
@@ -253,6 +254,17 @@ def test_the_weight_that_the_build_checks_is_an_upper_bound_on_what_a_browser_lo
 
 
 @both_ways
+def test_a_chapter_links_to_its_slides_whose_widgets_answer(site, visit):
+    page = visit("notebooks/01_b.html")
+    page.get_by_role("link", name="Slides", exact=True).click()
+    page.wait_for_function("window.Reveal?.isReady()")
+    page.keyboard.press("ArrowRight")
+    page.get_by_label("Points").press("ArrowRight")
+    expect(page.get_by_text("6 points.")).to_be_visible()
+    assert "Stored picture. Controls in the notebook: Points = 5" in site.read("slides/02_c.html")
+    assert 'href="slides/index.html"' in site.read("index.html") and "02_c.html" in site.read("slides/index.html")
+
+
 def test_mathematics_is_set_and_folded_things_open(visit):
     page = visit("notebooks/00_a.html")
     assert page.locator("mjx-container").count() == page.locator(".math").count() == 27

@@ -165,7 +165,7 @@ def test_the_downloads_hold_the_course_with_its_one_line_install_and_no_stray_fi
         "pyproject.toml": '[project]\nname = "rbm-lib"\nversion = "1"',
         "rbm_lib/__init__.py": "",
     }
-    for name, text in {**files, ignored: ""}.items():
+    for name, text in {**files, ignored: "", "assignments/1.ipynb": "", "tests/grading/answers/1.py": ""}.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     for command in [["init", "-q"], ["add", "."]] if cloned else []:

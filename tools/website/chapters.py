@@ -12,6 +12,7 @@ from typing import Any
 import nbformat
 from PIL import Image
 
+from rbm_lib.course.slides import pages
 from tools import frames
 from tools.frames.cache import stored_widgets
 from tools.refresh import title_of, without_install_note
@@ -65,9 +66,15 @@ def fold_cells(notebook: Any) -> None:
             cell.source = cell.source.partition("\n")[2] if title else cell.source
 
 
+def has_slides(notebook: Any) -> bool:
+    return any("slides" in cell.metadata for cell in notebook.cells)
+
+
 def add_links(notebook: Any, name: Path, repository: Repository | None) -> None:
     """Put the ways to run the notebook under its title, in place of the note on installing."""
     links = {"How to run it": "../index.html#run-it"}
+    if has_slides(notebook):
+        links["Slides"] = f"../slides/{name.stem}.html"
     if repository:
         links |= {f"Open in {service}": url for service, url in repository.launchers(name.as_posix()).items()}
         links["Source"] = repository.source(name.as_posix())
@@ -95,8 +102,9 @@ def measure_pictures(notebook: Any) -> dict[str, str]:
 
 
 def write_pages(source: Path, site: Path, root: Path, drawn: set[Path], repository: Repository | None) -> Report:
-    """Make pages of the notebooks in `source`. Each goes into `site` as a download, and the frames of those `drawn`."""
+    """Make pages of the notebooks in `source`. Downloads, slides and the frames of those `drawn` go into `site`."""
     report, assets = Report(), site / "_static" / "frames"
+    decks, players = {}, [path.name for path in frames.STATIC]
     for name in (path.relative_to(source) for path in sorted(source.glob("notebooks/*.ipynb"))):
         offer_notebook(root / name, site / name, repository)
         notebook = nbformat.read(root / name, as_version=4)
@@ -106,9 +114,12 @@ def write_pages(source: Path, site: Path, root: Path, drawn: set[Path], reposito
         except RuntimeError as error:  # the other chapters are still worth building
             report.problems.append(str(error))
             frames.attach(notebook, root / name, assets, False)
+        if has_slides(notebook):
+            decks[name.stem] = pages.deck(notebook.cells, "../_static", players)
         join_optional(notebook)
         fold_cells(notebook)
         add_links(notebook, name, repository)
         report.alts |= measure_pictures(notebook)
         (source / name).write_text(nbformat.writes(notebook), encoding="utf-8")
+    pages.write(decks, site / "slides", "../_static")
     return report

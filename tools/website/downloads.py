@@ -14,6 +14,7 @@ from tools.refresh import add_install_note, save
 from tools.repository import Repository
 
 NAME = "rbm-course"  # of the archive, and of the folder in it
+PRIVATE = ("assignments", "tests/grading")  # these hold the graded assignments' solutions
 
 
 def course_files(root: Path) -> list[Path]:
@@ -42,7 +43,7 @@ def pack(root: Path, scratch: Path, site: Path, repository: Repository | None) -
     archive.parent.mkdir(parents=True)
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
         for name in course_files(root):
-            if (root / name).is_relative_to(site):
+            if (root / name).is_relative_to(site) or any(map(name.is_relative_to, PRIVATE)):
                 continue
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / name, copy / name)

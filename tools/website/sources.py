@@ -13,7 +13,18 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = ["README.md", "notebooks/*.ipynb", "docs/**/*.md", "data/README.md"]
 LINKED = ["docs", "rbm_lib", "benchmarks", "tests", "tools"]  # a page may link to a file in these, or at the top
 TEACHING = [
-    f"docs/{name}.md" for name in ("teachers", "glossary", "notation", "formula-sheet", "mock-exam", "bibliography")
+    f"docs/{name}.md"
+    for name in (
+        "teachers",
+        "slides",
+        "hand-outs",
+        "assignments",
+        "glossary",
+        "notation",
+        "formula-sheet",
+        "mock-exam",
+        "bibliography",
+    )
 ]
 MANUAL = [  # in reading order; pages that are not named here follow
     f"docs/{name}.md"

@@ -13,7 +13,6 @@ Cell: TypeAlias = Mapping[str, Any]
 Outputs: TypeAlias = list[Mapping[str, Any]]
 """One thing that a cell shows. A stored widget is three outputs: its settings, its picture and its caption."""
 
-STORED_WIDGET = "Stored result. To move the controls"
 _INSTALLING = "*No `rbm_lib` yet"
 _FOLDED = re.compile(r"<details.*?</details>", re.DOTALL)
 _WHOLE = ("$$", "|")  # a formula or a table is never cut
@@ -41,10 +40,18 @@ def paragraphs(cell: Cell) -> list[str]:
     return [block for block in blocks if block]
 
 
+def settings_in(output: Mapping[str, Any]) -> list[str]:
+    """The settings that an output lists, if it is the first of a stored widget's."""
+    data = output.get("data", {})
+    return (
+        re.findall(r"^  (\S.* = .*)$", text_of(data["text/plain"]), re.MULTILINE) if [*data] == ["text/plain"] else []
+    )
+
+
 def _items(cell: Cell) -> Iterator[Outputs]:
     outputs = list(cell.get("outputs", []))
     while outputs:
-        count = 3 if text_of(outputs[0].get("data", {}).get("text/plain", "")).startswith(STORED_WIDGET) else 1
+        count = 3 if settings_in(outputs[0]) else 1
         yield outputs[:count]
         del outputs[:count]
 

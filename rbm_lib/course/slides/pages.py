@@ -16,7 +16,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from .. import mathjax
-from .content import Cell, Outputs, Slide, slides, text_of
+from .content import Cell, Outputs, Slide, settings_in, slides, text_of
 
 COURSE_NAME = "Restricted Boltzmann machines"
 KEYS = "→ next · S speaker's notes · F full screen · Esc overview"
@@ -52,8 +52,7 @@ def _shown(item: str | Outputs) -> str:
     if len(item) == 1:
         return _output(item[0])
     listing, *rest = item
-    settings = re.findall(r"^  (\S.* = .*)$", text_of(listing["data"]["text/plain"]), re.MULTILINE)
-    stored = f"Stored picture. Controls in the notebook: {'; '.join(settings)}"
+    stored = f"Stored picture. Controls in the notebook: {'; '.join(settings_in(listing))}"
     return f'{"".join(map(_output, rest))}<p class="stored">{escape(stored)}</p>'
 
 
@@ -67,7 +66,8 @@ def _section(slide: Slide, opening: bool) -> str:
         inside = f'<div class="slide opening"><p class="section">{COURSE_NAME}</p><h1>{title}</h1>{said}{keys}</div>'
     else:
         stage = f'<div class="stage"><div class="shown mathjax_ignore">{shown}</div></div>' * bool(shown)
-        heading = f'<p class="section">{_MARKDOWN.renderInline(slide.section) * (slide.section != slide.title)}</p><h2>{title}</h2>'
+        section = _MARKDOWN.renderInline(slide.section) * (slide.section != slide.title)
+        heading = f'<p class="section">{section}</p><h2>{title}</h2>'
         inside = f'<div class="slide">{heading}<div class="body">{stage}{said}</div></div>'
     return f'<section>{inside}<aside class="notes">{notes}</aside></section>\n'
 
@@ -83,7 +83,8 @@ def _page(title: str, static: str, files: Sequence[str], body: str) -> str:
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">\n'
-        f"<title>{escape(title)}</title>\n{settings}{''.join(links)}\n</head><body>\n{body}</body></html>\n"
+        f"<title>{escape(title)}</title>\n{settings}{''.join(links)}</head>\n"
+        f'<body data-theme="light">\n{body}</body></html>\n'
     )
 
 
