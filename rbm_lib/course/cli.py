@@ -10,7 +10,8 @@ from typing import Any
 from .. import __version__
 from ..backends import BACKENDS
 from ..support import checks
-from . import lab
+from . import figures, lab
+from .record import RecordError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,6 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"rbm_lib {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     _add_lab(commands)
+    _add_figures(commands)
     _add_reproduce(commands)
     _add_scorecard(commands)
     options = parser.parse_args(arguments)
@@ -35,12 +37,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _add_lab(commands: Any) -> None:
-    about = "Copy the notebooks to a folder and open them in JupyterLab. Files that are already there are kept."
+    about = "Copy the notebooks to a folder and open them in JupyterLab. Files that you have edited are kept."
     parser = commands.add_parser("lab", help="copy the notebooks out and open them", description=about)
     parser.set_defaults(command=_lab)
     add = parser.add_argument
     add("folder", nargs="?", default="rbm-course", metavar="DIR", help="where they go (default: ./rbm-course)")
-    add("--student", action="store_true", help="leave the solutions out")
+    add("--student", action="store_true", help="leave the solutions out; the folder remembers it")
+    add(
+        "--chapters",
+        nargs="+",
+        action="extend",
+        metavar="N",
+        help="only these, or add them: 4 5, 4-6, A, projects, all",
+    )
     add("--copy-only", action="store_true", help="do not start JupyterLab")
     add("--port", type=int, help="JupyterLab's port")
     for flag, text in {"--no-browser": "only print the address", "--allow-root": "let JupyterLab run as root"}.items():
@@ -49,9 +58,29 @@ def _add_lab(commands: Any) -> None:
 
 def _lab(options: argparse.Namespace) -> None:
     folder = Path(options.folder).expanduser().resolve()
-    print(lab.report(folder, lab.copy_course(folder, options.student)))
+    try:
+        print(lab.report(folder, lab.copy_course(folder, options.student, options.chapters)))
+    except RecordError as error:
+        if options.copy_only:
+            raise
+        print(f"rbm: {error}", file=sys.stderr)  # the reader can still get at their work
     if not options.copy_only:
         lab.open_lab(folder, options.flags + ([] if options.port is None else [f"--port={options.port}"]))
+
+
+def _add_figures(commands: Any) -> None:
+    about = "Run chapters, and save their figures as vector files, each chapter's in a new folder with an index."
+    parser = commands.add_parser("figures", help="save the figures as SVG or PDF", description=about)
+    parser.set_defaults(command=_figures)
+    add = parser.add_argument
+    add("folder", metavar="DIR", help="where they go")
+    add("--chapters", nargs="+", action="extend", metavar="N", help="as in 4 5, 4-6 or A (default: all)")
+    add("--format", choices=["svg", "pdf"], type=str.lower, default="svg", help="(default: svg)")
+
+
+def _figures(options: argparse.Namespace) -> None:
+    for line in figures.export(Path(options.folder).expanduser(), options.chapters, options.format):
+        print(line, flush=True)
 
 
 def _add_reproduce(commands: Any) -> None:

@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from rbm_lib.display import vectors
 from rbm_lib.support import checks
 
 DPI = 144
@@ -101,6 +102,10 @@ class Canvas:
         Image.frombytes("RGBA", size, pixels).convert("RGB").save(file, "png", compress_level=3)
         return file.getvalue()
 
+    def export(self, caption: str = "") -> None:
+        """Give the finished picture to `rbm figures`, if that is what runs the notebook."""
+        vectors.offer(self.figure, self.alt, caption)
+
     def output(self, png: bytes) -> dict[str, Any]:
         """The arguments with which IPython displays `png`."""
         width = round(self.figure.get_figwidth() * SCREEN_DPI)
@@ -136,4 +141,5 @@ def figure(
         canvas = Canvas(alt, panels, rows, size, gap, margins)
         yield canvas.axes
         output = canvas.output(canvas.png())
+        canvas.export()
     display(output["obj"], metadata=output["metadata"], raw=True)

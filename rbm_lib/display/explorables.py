@@ -99,6 +99,7 @@ def _embed(script: str, controls: Mapping[str, Control], data: dict[str, Any], c
         for key, control in controls.items()
     }
     picture = Picture.from_png(canvas.png(), canvas.alt)
+    canvas.export()
     still = picture.html() + paragraph(STILL)
     return Embed(script, data | {"offers": offers}, canvas.alt, still, [picture], anchor=f"rbm-{script}")
 

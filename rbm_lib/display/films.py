@@ -47,12 +47,14 @@ def film(
 
     canvas, pictures, captions = Canvas(alt, panels, rows, size, gap, margins), [], []
     with drawing, progress(count, "drawing frames") as advance:
-        for frame in frames:
+        for at, frame in enumerate(frames):
             canvas.wipe()
             captions.append(draw(canvas.axes, frame))
             if not isinstance(captions[-1], str):
                 raise TypeError("A film's function must return the frame's caption, as a str.")
             pictures.append(Picture.from_png(canvas.png(), alt))
+            if at in places or at - count in places:
+                canvas.export(f"Frame {at + 1} of {count}. {captions[-1]}")
             advance(1)
 
     told = {at: f"Frame {at % count + 1} of {count}. {captions[at]}" for at in map(int, places)}
