@@ -123,6 +123,7 @@ def test_rbm_lab_opens_behind_a_token_and_saves_without_widgets(install):
 
 def test_a_students_first_notebook_runs_twice_in_one_kernel(install):
     install.run("rbm", "lab", "handout", "--student", "--copy-only")
+    assert (install.home / "handout" / "rbm_lib" / "model.py").is_file()  # which chapter 4 links to
     path = install.home / "handout" / "notebooks" / "00_start_here.ipynb"
     notebook = nbformat.read(path, as_version=4)
     count = nbformat.v4.new_code_cell(

@@ -61,7 +61,8 @@ def _obstacle(folder: Path, name: Path) -> Path | None:
 
 def _update(folder: Path, record: Record) -> Copied:
     files = contents(COURSE, record.chapters, record.student, record.unedited)
-    copied, works, to_write = Copied(record=record), {}, {}
+    copied, works = Copied(record=record), {}
+    to_write: dict[str, bytes | None] = {}  # each with what it replaces
     for name, content in files.items():
         path, work = Path(name), work_hash(content, name)
         if obstacle := _obstacle(folder, path):

@@ -23,16 +23,20 @@ def _run(chapter: Path, kind: str) -> Any:
     from nbclient.exceptions import CellExecutionError
 
     notebook = nbformat.read(chapter, as_version=4)
-    client = NotebookClient(notebook, kernel_name="python3", timeout=None, extra_arguments=["--log-level=ERROR"])
+    client = NotebookClient(notebook, kernel_name="python3", timeout=None, shutdown_kernel="immediate")
+    client.extra_arguments = ["--log-level=ERROR"]
     client.create_kernel_manager().kernel_spec_manager.kernel_dirs = []  # which leaves only this Python's kernel
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    environment = os.environ | {"RBM_FIGURES": kind, "RBM_PROGRESS": "0"}
+    with tempfile.TemporaryDirectory() as scratch, client.setup_kernel(cwd=scratch, env=environment):
         try:
-            return client.execute(cwd=scratch, env=os.environ | {"RBM_FIGURES": kind, "RBM_PROGRESS": "0"})
+            for index, cell in enumerate(notebook.cells):  # `client.execute` would turn Ctrl-C into a traceback
+                client.execute_cell(cell, index)
         except CellExecutionError as error:
             raise RuntimeError(
                 f"{chapter.name} stopped with {error.ename}: {error.evalue}\n"
                 'The chapters need the extra "course". To go on without this one, name the others with --chapters.'
             ) from error
+    return notebook
 
 
 def _drawn(notebook: Any) -> Iterator[tuple[str, dict[str, str]]]:

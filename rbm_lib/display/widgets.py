@@ -132,7 +132,7 @@ class Widget:
             self._say("")
         self._show(frame, self.scene.start(), update=False)
         if frame.png:
-            self.scene.canvas.export(f"At {self.scene.describe(self.scene.start())}. {frame.caption}")
+            self.scene.canvas.export(f"Settings: {self.scene.describe(self.scene.start())}. {frame.caption}")
 
     def move(self, name: str, position: Any) -> None:
         """Set one control, and redraw. With a thread to do that, it returns at once."""
