@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-    { ignores: [".venv/", "build/", "dist/"] },
+    { ignores: [".venv/", "build/", "dist/", "rbm-slides/"] },
     js.configs.recommended,
     {
         // Classic scripts, since a page that is opened from a folder cannot import modules.

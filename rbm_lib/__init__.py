@@ -25,7 +25,7 @@ from .support.run_files import load_run
 from .training import DivergenceError, train
 from .units import Bernoulli, Binomial, DoubleReLU, Gaussian, Joined, NoisyReLU, ReLU, Softmax, Spin, Units
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CD", "FPCD", "L1", "L2", "PCD", "PT", "RBM", "SGD", "Adam", "Bernoulli", "Binomial", "Dataset", "DivergenceError",

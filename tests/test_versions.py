@@ -23,7 +23,10 @@ def imported_by(source):
 
 
 def test_the_course_extra_brings_all_that_the_notebooks_and_the_library_import():
-    sources = [path.read_bytes() for path in versions.ROOT.glob("rbm_lib/**/*.py")]
+    for_teachers = ("rbm_lib/course/slides/pages.py", "rbm_lib/course/figures.py")  # these ask for the extra "slides"
+    sources = [
+        path.read_bytes() for path in versions.ROOT.glob("rbm_lib/**/*.py") if not any(map(path.match, for_teachers))
+    ]
     for path in versions.ROOT.glob("notebooks/*.ipynb"):
         cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
         sources += [TransformerManager().transform_cell("".join(cell["source"])) for cell in cells]
