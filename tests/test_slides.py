@@ -78,7 +78,7 @@ def test_a_pointer_that_leads_nowhere_is_explained_and_nothing_is_written(tmp_pa
 
 def test_text_stays_text_and_links_go():
     page = pages.deck(chapter("It needs … (01.ipynb).", "output 1", on_code=True, title="<i>T</i>"), "_static")
-    assert r"\(a &lt; b\)</span>, see the proof." in page and "first &lt;b&gt;" in page and "&lt;i&gt;T" in page
+    assert r"\(a &lt; b\),</span> see the proof." in page and "first &lt;b&gt;" in page and "&lt;i&gt;T" in page
     assert "secret" not in page
 
 

@@ -36,7 +36,8 @@ def text_of(lines: str | Sequence[str]) -> str:
 
 def paragraphs(cell: Cell) -> list[str]:
     """A Markdown cell's headings, paragraphs, formulas and tables, without what is folded away."""
-    blocks = (block.strip() for block in re.split(r"\n\s*\n", _FOLDED.sub("", text_of(cell["source"]))))
+    text = re.sub(r"^> ?", "", _FOLDED.sub("", text_of(cell["source"])), flags=re.MULTILINE)
+    blocks = (block.strip() for block in re.split(r"\n\s*\n", text))
     return [block for block in blocks if block]
 
 

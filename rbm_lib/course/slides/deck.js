@@ -5,6 +5,9 @@
     const { MathJax, Reveal, RevealNotes } = /** @type {any} */ (window);
     const LARGEST = 1.9; // beyond this, stored pictures blur
     const WIDTHS = [860, 640, 740, 1000, 1184]; // tried for what has no width of its own
+    const FILM = 'input[aria-label="Frame"]';
+    const SPLIT = `:host(.split) .box { grid-template-columns: minmax(0, 1fr) 17em; grid-template-rows: auto 1fr; }
+        :host(.split) img { grid-row: 1 / 3; }`;
 
     /** @param {HTMLElement} shown */
     function largestScale(shown) {
@@ -12,26 +15,32 @@
         return Math.min(LARGEST, clientWidth / shown.scrollWidth, clientHeight / shown.offsetHeight);
     }
 
-    /** Put the text below the picture or beside it, whichever leaves the picture larger.
+    /** Try the text, or a film's caption, below the picture and beside it, and keep what leaves the picture largest.
      * @param {HTMLElement} body @param {HTMLElement} shown */
     function arrange(body, shown) {
         const said = body.querySelector(".said");
-        const asks = shown.querySelector(".rbm-live")?.shadowRoot?.querySelector(".options");
+        const inner = shown.querySelector(".rbm-live")?.shadowRoot;
+        const asks = inner?.querySelector(".options");
         const fluid = shown.querySelector(".rbm-live, .rbm-frames");
         const widths = asks ? ["760px"] : fluid ? WIDTHS.map((width) => `${width}px`) : ["max-content"];
-        let best = { scale: 0, beside: false, width: "" };
-        const apply = (/** @type {{beside: boolean, width: string}} */ { beside, width }) => {
+        const layouts = (said ? [false, true] : [false]).flatMap((beside) => widths.map((width) => ({ beside, width, split: false })));
+        if (inner?.querySelector(FILM)) {
+            inner.append(Object.assign(document.createElement("style"), { textContent: SPLIT }));
+            layouts.push({ beside: false, width: `${Number(inner.querySelector("img")?.getAttribute("width")) + 300}px`, split: true });
+        }
+        const apply = (/** @type {typeof layouts[0]} */ { beside, width, split }) => {
             body.classList.toggle("beside", beside);
+            inner?.host.classList.toggle("split", split);
             shown.style.width = width;
         };
-        for (const beside of said ? [false, true] : [false]) {
-            for (const width of widths) {
-                apply({ beside, width });
-                const spills = said && (said.scrollWidth > said.clientWidth || said.clientHeight > body.clientHeight);
-                if (!spills && largestScale(shown) > 1.03 * best.scale) best = { scale: largestScale(shown), beside, width };
-            }
+        let [best, largest] = [layouts[0], 0];
+        for (const layout of layouts) {
+            apply(layout);
+            const spills = said && (said.scrollWidth > said.clientWidth || said.clientHeight > body.clientHeight);
+            if (!spills && largestScale(shown) > 1.03 * largest) [best, largest] = [layout, largestScale(shown)];
         }
         apply(best);
+        if (said && !fluid && !best.beside) shown.parentElement?.style.setProperty("max-height", `${largest * shown.offsetHeight + 24}px`);
 
         // A prediction grows when it is answered, so it keeps to the top. Whatever grows too large shrinks.
         let scale = LARGEST;
@@ -59,7 +68,7 @@
     /** Paper cannot play a film, so it gets the last frame. */
     function endFilms() {
         for (const host of document.querySelectorAll(".rbm-live")) {
-            const scrubber = host.shadowRoot?.querySelector('input[aria-label="Frame"]');
+            const scrubber = host.shadowRoot?.querySelector(FILM);
             if (!(scrubber instanceof HTMLInputElement)) continue;
             scrubber.value = scrubber.max;
             scrubber.dispatchEvent(new Event("input"));

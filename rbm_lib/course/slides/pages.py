@@ -61,6 +61,7 @@ def _section(slide: Slide, opening: bool) -> str:
     answers = re.findall(r"<summary>What happens</summary>(.*?)</details>", shown)  # of predictions
     notes = "".join([*answers, *map(_MARKDOWN.render, slide.notes)])
     said = f'<div class="said">{"".join(map(_MARKDOWN.render, slide.said))}</div>' * bool(slide.said)
+    said = re.sub(r"(\\\))(</span>)([,.;:)]+)", r"\1\3\2", said)  # so that no line begins with a formula's comma
     if opening:
         keys = f'<p class="keys">{KEYS} · <a href="?print-pdf">Print or save as PDF</a></p>'
         inside = f'<div class="slide opening"><p class="section">{COURSE_NAME}</p><h1>{title}</h1>{said}{keys}</div>'
