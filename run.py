@@ -54,7 +54,7 @@ CHECKS = [
     *LINTERS,
     'pytest -m "not browser"',
     "pytest -m browser",
-    "pytest --nbval notebooks/",
+    "pytest --nbval notebooks/ projects/",
     "tools.versions lowest",
     "tools.website --frames 04",
 ]

@@ -12,7 +12,7 @@ from tools import refresh
 from tools.repository import repository_of
 
 NOTE = refresh.install_note(repository_of(refresh.ROOT))
-NOTEBOOKS = sorted((refresh.ROOT / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted([*refresh.ROOT.glob("notebooks/*.ipynb"), *refresh.ROOT.glob("projects/*.ipynb")])
 
 
 @pytest.fixture(params=NOTEBOOKS, ids=lambda path: path.stem)

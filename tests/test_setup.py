@@ -216,7 +216,7 @@ def test_every_check_runs_and_every_failure_is_reported(course, capsys):
     assert course.main("test") == 0
     course.fails = lambda command: command in ("-m ruff check", "-m pytest -m browser")
     assert course.main("test") == 1
-    tests = ["-m pytest -m not browser", "-m pytest -m browser", "-m pytest --nbval notebooks/"]
+    tests = ["-m pytest -m not browser", "-m pytest -m browser", "-m pytest --nbval notebooks/ projects/"]
     tools = ["-m tools.versions lowest", "-m tools.website --frames 04"]
     assert sorted(course.commands[1:]) == sorted(LINTERS + tests + tools)
     said = capsys.readouterr().out

@@ -151,7 +151,7 @@ def main() -> int:
     parser.add_argument("notebooks", nargs="*", type=Path)
     parser.add_argument("--no-run", action="store_true", help="keep the stored outputs")
     options = parser.parse_args()
-    paths = options.notebooks or sorted((ROOT / "notebooks").glob("*.ipynb"))
+    paths = options.notebooks or sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("projects/*.ipynb")])
     if missing := [str(path) for path in paths if not path.is_file()]:
         parser.error(f"no such notebook: {', '.join(missing)}")
     try:

@@ -60,7 +60,7 @@ def picture(colour, alt):
 
 
 def write_course(root):
-    for name in ("notebooks", "docs", "rbm_lib"):
+    for name in ("notebooks", "projects", "docs", "rbm_lib"):
         (root / name).mkdir()
     (root / "pyproject.toml").write_text(PROJECT)
     (root / "rbm_lib" / "__init__.py").touch()  # the reference describes the real module of this name
@@ -103,6 +103,8 @@ def write_course(root):
     write(moving, root / "notebooks" / "01_b.ipynb")
     moving.cells[0].source = "# 2. Undrawn"
     write(moving, root / "notebooks" / "02_c.ipynb")
+    brief = [v4.new_markdown_cell("# Project 1. Open"), still[1]]
+    write(v4.new_notebook(cells=brief, metadata=refresh.METADATA), root / "projects" / "1_open.ipynb")
 
 
 @pytest.fixture(scope="module")
@@ -178,6 +180,12 @@ def test_the_widgets_that_answer_are_counted_and_the_others_ask_nobody_to_run_a_
     assert (site.report.answering, site.report.widgets) == (1, 2)
     undrawn = site.read("notebooks/02_c.html")
     assert "Points = 5" in undrawn and INVITATION not in undrawn
+
+
+def test_a_project_is_a_page_under_its_own_heading_with_its_download(site):
+    page = site.read("projects/1_open.html")
+    assert "Project 1. Open" in page.partition(">Projects<")[2].partition("</ul>")[0]
+    assert 'href="1_open.ipynb" download' in page and "%pip install" in site.read("projects/1_open.ipynb")
 
 
 def test_stored_pictures_have_their_own_alt_texts_and_a_printed_table_is_a_table(site):

@@ -97,7 +97,8 @@ def measure_pictures(notebook: Any) -> dict[str, str]:
 def write_pages(source: Path, site: Path, root: Path, drawn: set[Path], repository: Repository | None) -> Report:
     """Make pages of the notebooks in `source`. Each goes into `site` as a download, and the frames of those `drawn`."""
     report, assets = Report(), site / "_static" / "frames"
-    for name in (path.relative_to(source) for path in sorted(source.glob("notebooks/*.ipynb"))):
+    paths = [*source.glob("notebooks/*.ipynb"), *source.glob("projects/*.ipynb")]
+    for name in (path.relative_to(source) for path in sorted(paths)):
         offer_notebook(root / name, site / name, repository)
         notebook = nbformat.read(root / name, as_version=4)
         report.widgets += len(list(stored_widgets(notebook)))

@@ -46,7 +46,7 @@ def pack(root: Path, scratch: Path, site: Path, repository: Repository | None) -
                 continue
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / name, copy / name)
-            if name.match("notebooks/*.ipynb"):
+            if name.match("notebooks/*.ipynb") or name.match("projects/*.ipynb"):
                 offer_notebook(root / name, copy / name, repository)
             packed.write(copy / name, NAME / name)
     (wheel,) = WheelBuilder(str(copy)).build(directory=str(archive.parent), versions=["standard"])

@@ -10,7 +10,7 @@ from . import api, front
 
 ROOT = Path(__file__).resolve().parents[2]
 
-PAGES = ["README.md", "notebooks/*.ipynb", "docs/**/*.md", "data/README.md"]
+PAGES = ["README.md", "notebooks/*.ipynb", "projects/*.ipynb", "docs/**/*.md", "data/README.md"]
 LINKED = ["docs", "rbm_lib", "benchmarks", "tests", "tools"]  # a page may link to a file in these, or at the top
 TEACHING = [
     f"docs/{name}.md" for name in ("teachers", "glossary", "notation", "formula-sheet", "mock-exam", "bibliography")
@@ -50,11 +50,13 @@ def stage(root: Path, folder: Path, downloads: dict[str, Path], repository: Repo
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(root / path, folder / path)
     notebooks, teaching = _found(folder, "notebooks/*.ipynb"), _found(folder, *TEACHING)
+    projects = _found(folder, "docs/projects.md", "projects/*.ipynb")
     pages = dict.fromkeys(_found(folder, *MANUAL, "docs/*.md", "data/README.md"))
-    manual = [path for path in pages if path not in teaching]
+    manual = [path for path in pages if path not in teaching + projects]
     sections = {
         "Chapters": [path for path in notebooks if path.name[0].isdigit()],
         "Appendices": [path for path in notebooks if not path.name[0].isdigit()],
+        "Projects": projects,
         "Teaching and revision": teaching,
         "Reference": _found(folder, "README.md") + manual + _write_api(root, folder),
     }
