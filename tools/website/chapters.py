@@ -105,7 +105,8 @@ def write_pages(source: Path, site: Path, root: Path, drawn: set[Path], reposito
     """Make pages of the notebooks in `source`. Downloads, slides and the frames of those `drawn` go into `site`."""
     report, assets = Report(), site / "_static" / "frames"
     decks, players = {}, [path.name for path in frames.STATIC]
-    for name in (path.relative_to(source) for path in sorted(source.glob("notebooks/*.ipynb"))):
+    paths = [*source.glob("notebooks/*.ipynb"), *source.glob("projects/*.ipynb")]
+    for name in (path.relative_to(source) for path in sorted(paths)):
         offer_notebook(root / name, site / name, repository)
         notebook = nbformat.read(root / name, as_version=4)
         report.widgets += len(list(stored_widgets(notebook)))
