@@ -72,4 +72,4 @@ def test_own_work_allows_numpy_and_refuses_the_library_or_a_changed_argument():
     with pytest.raises(AssertionError, match="Your answer calls rbm_lib"):
         marking.own_work(lambda v: model.hidden_mean(v), v)
     with pytest.raises(AssertionError, match="changed an argument"):
-        marking.own_work(lambda v: v.fill(0), v)
+        marking.own_work(lambda machine: machine[1].fill(0), (3, v))

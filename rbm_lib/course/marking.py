@@ -66,6 +66,12 @@ def averages(got: Any, mean: Any, error: Any, hint: str) -> None:
     require(abs(found - mean) <= stats.norm.isf(FALSE_ALARM / (2 * found.size)) * np.asarray(error) + 1e-9, hint)
 
 
+def _arrays_in(x: Any) -> list[np.ndarray]:
+    if isinstance(x, tuple | list):
+        return [array for part in x for array in _arrays_in(part)]
+    return [x] if isinstance(x, np.ndarray) else []
+
+
 def own_work(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a student's function, and fail if it calls the course's library or scikit-learn, or changes an argument.
 
@@ -78,7 +84,7 @@ def own_work(function: Callable[..., Any], *arguments: Any) -> Any:
         if event == "call" and module.partition(".")[0] in LIBRARIES and module != __name__:
             called.append(f"{module}.{frame.f_code.co_name}")
 
-    arrays = [(x, x.copy()) for x in arguments if isinstance(x, np.ndarray)]
+    arrays = [(x, x.copy()) for x in _arrays_in(arguments)]
     before = sys.getprofile()
     sys.setprofile(watch)
     try:
