@@ -15,6 +15,8 @@ TEXT = """## Sums
 The total is about 42, which is **large. Very** large.
 It needs $a < b$, see [the proof](01.ipynb).
 
+So it is
+
 $$x = 1$$
 
 <details><summary>Solution</summary>
@@ -38,11 +40,12 @@ def chapter(*show, on_code=False, title="T", text=TEXT):
         ("total is … 42", "Total is about 42."),
         ("Very** large. It needs $a < b$", "Very large. It needs $a < b$."),
         ("x =", "$$x = 1$$"),
+        ("So it is", "So it is"),
     ],
 )
 def test_a_quotation_stands_as_a_sentence_and_a_formula_comes_whole(words, said):
     slide = content.slides(chapter(words))[1]
-    assert (slide.section, slide.said) == ("Sums", [said]) and slide.notes[0].startswith("The total")
+    assert (slide.section, slide.said) == ("Sums", [said]) and slide.notes[0].startswith(("The total", "So it"))
 
 
 def test_a_slide_follows_an_edit_to_its_chapter():

@@ -87,8 +87,9 @@ def _quote(words: str, prose: Mapping[int, str]) -> tuple[int, str]:
         return place, prose[place]
     if text.count("$") % 2:
         raise ValueError(f"{words!r} begins or ends inside a formula. Quote all of it, with both its $.")
+    leads_on = " ".join(prose[place].split()).endswith(text)  # perhaps into a formula
     text = text.replace("**", "") if text.count("**") % 2 else text
-    text += "." * (text.rstrip("*")[-1] not in ".?!:")
+    text += "" if leads_on or text.rstrip("*").endswith((".", "?", "!", ":")) else "."
     return place, re.sub(r"^\**[a-z]\B|^\**a ", lambda first: first[0].upper(), text)
 
 
