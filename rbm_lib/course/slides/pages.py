@@ -67,7 +67,8 @@ def _section(slide: Slide, opening: bool) -> str:
         inside = f'<div class="slide opening"><p class="section">{COURSE_NAME}</p><h1>{title}</h1>{said}{keys}</div>'
     else:
         stage = f'<div class="stage"><div class="shown mathjax_ignore">{shown}</div></div>' * bool(shown)
-        section = _MARKDOWN.renderInline(slide.section) * (slide.section != slide.title)
+        labelled = slide.section != slide.title and not answers  # a heading may give a prediction away
+        section = _MARKDOWN.renderInline(slide.section) * labelled
         heading = f'<p class="section">{section}</p><h2>{title}</h2>'
         inside = f'<div class="slide">{heading}<div class="body">{stage}{said}</div></div>'
     return f'<section>{inside}<aside class="notes">{notes}</aside></section>\n'
