@@ -100,20 +100,27 @@ def anneal(model: RBM, base: RBM, v: Array, betas: np.ndarray, seed: int, backen
     v, total = like(v, model.weights), 0.0
     if kernels and (found := fast_paths.anneal(model, base, v, betas, seed)) is not None:
         return found
-
-    def between(beta: float) -> RBM:  # the weights stay unscaled: it is cheaper to scale the inputs
-        return RBM(model.weights, model.visible.mix(base.visible, beta), model.hidden.mix(base.hidden, beta))
-
-    after = between(float(betas[0]))
+    after = between(model, base, float(betas[0]))
     with progress(len(betas) - 1, "annealing") as advance:
         for step, (old, new) in enumerate(pairwise(map(float, betas))):
-            before, after, vW = after, between(new), v @ model.weights
-            I = new * vW + after.hidden.bias
-            total += double(after.log_weight(v, I)) - double(before.log_weight(v, old * vW + before.hidden.bias))
-            random = Stream(seed, Purpose.ANNEAL, step)
-            v = after.visible.draw(after.visible_input(new * after.hidden.draw(I, random)), random)
+            before, after = after, between(model, base, new)
+            v, gain = anneal_step(before, after, old, new, v, Stream(seed, Purpose.ANNEAL, step))
+            total += gain
             advance(1)
     return to_backend(total, "numpy")
+
+
+def between(model: RBM, base: RBM, beta: float) -> RBM:
+    """The machine at β, except that its weights stay unscaled: it is cheaper to scale the inputs."""
+    return RBM(model.weights, model.visible.mix(base.visible, beta), model.hidden.mix(base.hidden, beta))
+
+
+def anneal_step(before: RBM, after: RBM, old: float, new: float, v: Array, random: Stream) -> tuple[Array, Array]:
+    """As β goes from `old` to `new`: the chains after a Gibbs step, and the change in −F(v) before it."""
+    vW = v @ after.weights
+    I = new * vW + after.hidden.bias
+    gain = double(after.log_weight(v, I)) - double(before.log_weight(v, old * vW + before.hidden.bias))
+    return after.visible.draw(after.visible_input(new * after.hidden.draw(I, random)), random), gain
 
 
 def _base(model: RBM, data: Any, chains: int, steps: int, seed: int, backend: str) -> RBM:

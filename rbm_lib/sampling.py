@@ -28,6 +28,12 @@ def gibbs_step(model: "RBM", I: Array, random: Stream) -> Array:
     return model.visible.draw(model.visible_input(h), random)
 
 
+def clamped_step(model: "RBM", v: Array, kept: Array | None, random: Stream) -> Array:
+    """The next v, in which any `kept` units stay as they are."""
+    moved = gibbs_step(model, model.hidden_input(v), random)
+    return moved if kept is None else namespace(v).where(kept, v, moved)
+
+
 def sample(
     model: "RBM",
     count: int,
@@ -61,25 +67,25 @@ def sample(
             raise ValueError(f"start has {len(start)} rows for {count} chains. Pass one row, or one per chain.")
     model = model.to(backend)
     if start is None:
-        v = first = independent(model.visible, count, Stream(seed, Purpose.START))
+        v = independent(model.visible, count, Stream(seed, Purpose.START))
     else:
-        v = first = like(np.repeat(start, count // len(start), axis=0), model.weights)
+        v = like(np.repeat(start, count // len(start), axis=0), model.weights)
     if sampler is not None:
-        return to_backend(_with_sampler(model, v, sampler, steps, seed), "numpy")
+        return to_backend(_with_sampler(model, v, sampler, steps, seed, kernels), "numpy")
     kept = None if clamp is None else to_backend(check_clamp(model.visible, clamp, count), backend)
     if kernels and (found := fast_paths.sample(model, v, kept, steps, seed)) is not None:
         return found
     with progress(steps, "sampling") as advance:
         for step in range(steps):
-            v = gibbs_step(model, model.hidden_input(v), Stream(seed, Purpose.SAMPLE, step))
-            if kept is not None:
-                v = namespace(v).where(kept, first, v)
+            v = clamped_step(model, v, kept, Stream(seed, Purpose.SAMPLE, step))
             advance(1)
     return to_backend(v, "numpy")
 
 
-def _with_sampler(model: "RBM", v: Array, sampler: "Sampler", steps: int, seed: int) -> Array:
+def _with_sampler(model: "RBM", v: Array, sampler: "Sampler", steps: int, seed: int, kernels: bool) -> Array:
     chains = sampler.chains_at(model, v)
+    if kernels and (found := fast_paths.sample_with(sampler, model, chains, steps, seed)) is not None:
+        return found
     with progress(steps, "sampling") as advance:
         for step in range(steps):
             chains = sampler.advance(model, chains, None, step, Stream(seed, Purpose.SAMPLE, step))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import centering, fast_paths
-from .backends import Arrays
+from .backends import Array, Arrays
 from .backends.random import Purpose, Stream
 from .gradients import dropout_gradient
 from .model import RBM
@@ -30,11 +30,18 @@ That costs a pass over the weights, so a large model's chunks are up to twenty t
 
 
 def update(run: Run, data: Dataset) -> Run:
-    """One update: a batch, its gradient, the penalties, a step."""
+    """One update. Its number fixes its batch, its random numbers, and the values of any schedules."""
+    settings, t = run.settings, run.update
+    batch = data.batch(t, settings.batch_size, settings.seed, run.model.weights)
+    rate, momentum = value_at(settings.learning_rate, t), value_at(settings.momentum, t)
+    return learn(run, batch, Stream(settings.seed, Purpose.UPDATE, t), rate, momentum)
+
+
+def learn(run: Run, batch: Array, random: Stream, rate: float, momentum: float) -> Run:
+    """Learn from one batch: its gradient, the penalties, a step."""
     model, settings, t = run.model, run.settings, run.update
-    batch = data.batch(t, settings.batch_size, settings.seed, model.weights)
     estimate = dropout_gradient if settings.dropout else settings.gradient
-    found = estimate(run, batch, Stream(settings.seed, Purpose.UPDATE, t))
+    found = estimate(run, batch, random)
 
     gradient = dict(found.parameters)
     penalty_memory: Arrays = {}
@@ -47,7 +54,6 @@ def update(run: Run, data: Dataset) -> Run:
     if offsets:
         offsets = centering.slide(settings.centering, offsets, found, settings.sliding)
         gradient = centering.center(gradient, offsets)
-    rate, momentum = value_at(settings.learning_rate, t), value_at(settings.momentum, t)
     step, optimizer_memory = settings.optimizer.step(gradient, run.optimizer_memory, rate, momentum)
     if offsets:
         step = centering.uncenter(step, offsets)
@@ -116,8 +122,9 @@ def train_quietly(
                 break
         return run
 
+    run = recorder.begin(run)
     path, advance = fast_paths.trainer(run, rows, on_arrays) or (f"{run.settings.backend} arrays", on_arrays)
-    run, chunk, count = recorder.begin(run).replace(path=path).to(run.settings.backend), 1, 0
+    run, chunk, count = run.replace(path=path).to(run.settings.backend), 1, 0
     try:
         with progress(end - first, "training") as report, np.errstate(all="ignore"):
             run = recorder.record(run)

@@ -25,19 +25,24 @@ class Purpose(IntEnum):
     ANNEAL = 4
 
 
-def splitmix(x: int) -> int:
-    """The SplitMix64 hash of Steele, Lea and Flood."""
+def splitmix(x: Array) -> Array:
+    """The SplitMix64 hash of Steele, Lea and Flood, of a whole number or of an array of uint64."""
     x = (x + 0x9E3779B97F4A7C15) & MASK
     x = ((x ^ (x >> 30)) * 0xBF58476D1CE4E5B9) & MASK
     x = ((x ^ (x >> 27)) * 0x94D049BB133111EB) & MASK
     return x ^ (x >> 31)
 
 
+def stream_key(seed: int, purpose: Purpose) -> int:
+    """The key from which each step's `Stream` is derived."""
+    return splitmix(splitmix(int(seed)) + purpose)
+
+
 class Stream:
     """The random numbers of one step. Each call is a fresh draw, made where `reference` lives."""
 
     def __init__(self, seed: int, purpose: Purpose = Purpose.SAMPLE, step: int = 0) -> None:
-        self.key = splitmix(splitmix(splitmix(int(seed)) + purpose) + int(step))
+        self.key = splitmix(stream_key(seed, purpose) + int(step))
         self.draws = 0
 
     def uniform(self, reference: Array) -> Array:
@@ -63,14 +68,19 @@ class Stream:
         else:  # torch has no unsigned arithmetic; signed words wrap round to the same bits
             x = xp.arange(count, dtype=xp.int32, device=reference.device)
             low, high = (low ^ 2**31) - 2**31, (high ^ 2**31) - 2**31
-        x *= SPREAD
-        x += low
-        x ^= _shift(x, 16)
-        x *= MIX_1
-        x ^= high
-        x ^= _shift(x, 15)
-        x *= MIX_2
-        return x
+        return scramble(x, low, high)
+
+
+def scramble(x: Array, low: Array, high: Array) -> Array:
+    """Hash the 32-bit words `x` in place, under the two halves of a key."""
+    x *= SPREAD
+    x += low
+    x ^= _shift(x, 16)
+    x *= MIX_1
+    x ^= high
+    x ^= _shift(x, 15)
+    x *= MIX_2
+    return x
 
 
 def _shift(x: Array, places: int) -> Array:

@@ -17,7 +17,8 @@ from ..kernels import Unavailable
 from ..support.data import Dataset, Table
 from ..support.progress import notice
 from ..units import Bernoulli, Binomial, Gaussian, NoisyReLU, ReLU, Softmax, Units
-from .chooser import Path, anything, one_of
+from . import built_in
+from .chooser import Path
 
 if TYPE_CHECKING:
     from ..model import RBM
@@ -34,22 +35,13 @@ _failures: list[Exception] = []  # once a kernel has failed to build, none is tr
 @cache
 def path() -> Path:
     """The training kernel, and the settings that it implements."""
-    from ..gradients import sampled_gradient
-    from ..optimizers import SGD, Adam
-    from ..penalties import L1, L2, L1x, SparsityTarget
-    from ..samplers import CD, FPCD, PCD, PT
+    from ..penalties import L1x
 
-    is_sampler = one_of({CD: "k", PCD: "k chains", FPCD: "k chains boost fast_decay", PT: "k chains temperatures"})
-    is_penalty = one_of({L1: "strength", L2: "strength", L1x: "strength x", SparsityTarget: "strength target decay"})
-    any_value = ("learning_rate", "batch_size", "weight_decay", "momentum", "sliding", "dropout", "seed")
-    implements = dict.fromkeys(any_value, anything) | {
-        "kernels": bool,
+    known = built_in.settings()
+    implements = known | {
         "backend": lambda backend: backend == "numpy",
-        "gradient": lambda gradient: gradient is sampled_gradient,
-        "centering": lambda centering: centering in ("00", "d0", "dd", "aa"),
-        "sampler": lambda given: is_sampler(given) and isinstance(getattr(given, "temperatures", 1), int),  # even rungs
-        "optimizer": one_of({SGD: "", Adam: "beta1 beta2 epsilon"}),
-        "penalties": lambda given: all(map(is_penalty, given)) and sum(type(x) is L1x for x in given) <= 1,
+        "sampler": lambda given: known["sampler"](given) and isinstance(getattr(given, "temperatures", 1), int),
+        "penalties": lambda given: known["penalties"](given) and sum(type(x) is L1x for x in given) <= 1,
     }
     return Path("compiled kernel", implements, _trainer)
 
@@ -129,12 +121,12 @@ def _can_compile() -> bool:
 
 def _known(model: "RBM") -> bool:
     """Is it made of built-in types, in one NumPy number type, with no method or list of trained arrays swapped out?"""
-    from ..model import RBM
 
-    def built_in(layer: Units) -> bool:
-        trained = ("bias", "log_variance") if getattr(layer, "learn_variance", False) else ("bias",)
-        return type(layer) in UNIT_TYPES and layer.trained == trained and not any(map(callable, vars(layer).values()))
+    def trains_as_usual(layer: Units) -> bool:
+        return layer.trained == (("bias", "log_variance") if getattr(layer, "learn_variance", False) else ("bias",))
 
-    if not (_can_compile() and type(model) is RBM and built_in(model.visible) and built_in(model.hidden)):
+    if not (_can_compile() and built_in.is_made_of(model, UNIT_TYPES)):
+        return False
+    if not (trains_as_usual(model.visible) and trains_as_usual(model.hidden)):
         return False
     return {x.dtype for x in model.arrays().values()} in ({np.dtype(np.float32)}, {np.dtype(np.float64)})

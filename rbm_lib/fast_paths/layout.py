@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends.random import Purpose, splitmix
+from ..backends import random
 from ..backends.special import log_choose
 from ..kernels.compiling import on_compile
 from ..kernels.dense import ROWS, STRIP
@@ -19,9 +19,9 @@ from .compiled import UNIT_TYPES
 on_compile(lambda: notice(COMPILING))
 
 
-def stream_key(seed: int, purpose: Purpose) -> int:
+def stream_key(seed: int, purpose: random.Purpose) -> int:
     """The key from which a kernel derives each step's `Stream`, as a signed word."""
-    return (splitmix(splitmix(int(seed)) + purpose) ^ 2**63) - 2**63
+    return (random.stream_key(seed, purpose) ^ 2**63) - 2**63
 
 
 def strips(dtype: Any, n: int) -> tuple[int, int]:

@@ -1,7 +1,6 @@
 """Driving the training kernel: a run goes in, rows and schedules are served to it, and a run comes out."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,11 @@ from ..kernels.random import shuffle_words
 from ..kernels.simd import zeros
 from ..kernels.training import FINISH, PREPARE, SAMPLE, SWAP, train
 from ..samplers import CD, FPCD
-from ..schedules import Geometric, Linear, Setting, Steps
 from ..state import Run
 from ..support import checks
 from ..support.data import Table
 from . import layout, workspace
+from .built_in import values_from
 
 SHARE = 2**19
 """The least work that pays for a thread, in weights times rows."""
@@ -54,7 +53,7 @@ class Trainer:
         while t < end:
             plan = np.empty((self._serve(t, end - t), 5))
             for column, setting in enumerate(schedules):
-                plan[:, column] = _values(setting, t, len(plan))
+                plan[:, column] = values_from(setting, t, len(plan))
             if callable(sampler.k):
                 worst = int((~np.isfinite(plan[:, 2]) | (plan[:, 2] > checks.MAX_K)).argmax())
                 checks.scheduled_k(plan[worst, 2], t + worst)
@@ -141,11 +140,3 @@ class Trainer:
         else:
             source.bytes = table.view(np.uint8)
         return count
-
-
-def _values(setting: Setting, first: int, count: int) -> Any:
-    if not callable(setting):
-        return setting
-    if type(setting) in (Steps, Linear, Geometric):
-        return setting(np.arange(first, first + count))  # type: ignore[arg-type]
-    return [float(setting(t)) for t in range(first, first + count)]
