@@ -18,23 +18,25 @@ def scikit_learn(data: np.ndarray, hidden: int, batch: int, epochs: int) -> None
     BernoulliRBM(hidden, learning_rate=RATE, batch_size=batch, n_iter=epochs, random_state=0).fit(data)
 
 
-def rbms(data: np.ndarray, hidden: int, batch: int, epochs: int) -> None:
+def rbms(data: np.ndarray, hidden: int, batch: int, epochs: int, device: str = "cpu") -> None:
     """Its `train` writes archives as it goes, so this calls the update that `train` calls."""
     import torch
     from rbms.bernoulli_bernoulli.classes import BBRBM
     from rbms.training.pcd import fit_batch_pcd
 
-    model = BBRBM(0.01 * torch.randn(data.shape[1], hidden), torch.zeros(data.shape[1]), torch.zeros(hidden))
+    W = 0.01 * torch.randn(data.shape[1], hidden, device=device)
+    model = BBRBM(W, torch.zeros(data.shape[1]), torch.zeros(hidden))
     for x in model.parameters():
         x.grad = torch.zeros_like(x)
     optimizer, chains = torch.optim.SGD(model.parameters(), lr=RATE, maximize=True), model.init_chains(batch)
-    rows, weights = torch.tensor(data), torch.ones(batch)
+    rows, weights = torch.tensor(data, device=device), torch.ones(batch, device=device)
     with torch.no_grad():
         for _ in range(epochs):
-            for chosen in torch.randperm(len(rows)).split(batch):
+            for chosen in torch.randperm(len(rows), device=device).split(batch):
                 optimizer.zero_grad(set_to_none=False)
                 chains, _ = fit_batch_pcd((rows[chosen], weights), chains, model, 1, 1.0, centered=False)
                 optimizer.step()
+    model.weight_matrix.cpu()  # this waits for a card
 
 
 def paysage(data: np.ndarray, hidden: int, batch: int, epochs: int) -> None:

@@ -151,7 +151,7 @@ def report(runs: list[dict[str, dict[str, float]]]) -> str:
         table(["Time per epoch at ten times the size", "One thread", "Two threads"], *scaling),
         f"Peak memory beyond the data: {memory['6,000 rows']:.1f} MB to train 784×400 on 6,000 rows, "
         f"{memory['60,000 rows']:.1f} MB on 60,000, and {memory[SUM]:.1f} MB for the exact ln Z.",
-        f"Measured on {_processor()}, {os.cpu_count()} cores, with Python {platform.python_version()}, {versions}.",
+        f"Measured on {processor()}, {os.cpu_count()} cores, with Python {platform.python_version()}, {versions}.",
     ])  # fmt: skip
 
 
@@ -159,7 +159,7 @@ def _has(name: str) -> bool:
     return any(importlib.metadata.distributions(name=name))
 
 
-def _processor() -> str:
+def processor() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     return named[1] if named else platform.processor() or platform.machine()

@@ -54,7 +54,7 @@ def _trainer(run: "Run", data: Dataset) -> "Callable[[Run, int], Run | None] | N
 
 def setting_up() -> AbstractContextManager[None]:
     """For the few products that come before training: they must leave the other cores free for the kernel."""
-    return import_module("..kernels.threads", __package__).blas_asleep() if _can_compile() else nullcontext()
+    return import_module("..kernels.threads", __package__).blas_asleep() if can_compile() else nullcontext()
 
 
 def sample(
@@ -115,7 +115,8 @@ def _unless_unavailable(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 @cache
-def _can_compile() -> bool:
+def can_compile() -> bool:
+    """Is numba there and switched on, with the packages that the kernels need?"""
     return os.environ.get("NUMBA_DISABLE_JIT", "0") == "0" and all(map(find_spec, ("numba", "scipy", "threadpoolctl")))
 
 
@@ -125,7 +126,7 @@ def _known(model: "RBM") -> bool:
     def trains_as_usual(layer: Units) -> bool:
         return layer.trained == (("bias", "log_variance") if getattr(layer, "learn_variance", False) else ("bias",))
 
-    if not (_can_compile() and built_in.is_made_of(model, UNIT_TYPES)):
+    if not (can_compile() and built_in.is_made_of(model, UNIT_TYPES)):
         return False
     if not (trains_as_usual(model.visible) and trains_as_usual(model.hidden)):
         return False

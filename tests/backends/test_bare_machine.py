@@ -9,12 +9,13 @@ import pytest
 
 SCRIPT = """
 import runpy, sys
-sys.modules |= dict.fromkeys("scipy tqdm matplotlib ipywidgets joblib networkx threadpoolctl pandas hypothesis".split())
+sys.modules |= dict.fromkeys("scipy tqdm matplotlib ipywidgets joblib networkx threadpoolctl pandas".split())
+sys.modules |= dict.fromkeys(["hypothesis", "rbms"])
 sys.path[:0] = [".", "tests"]
 tests = runpy.run_path("tests/backends/test_devices.py")
 tests["test_the_same_annealing_weights"]("relu", "torch")
 tests["test_the_same_annealing_weights"]("binomial", "torch")
-sys.argv = "gpu.py --device cpu --no-tests --updates 30 --repeats 1".split()
+sys.argv = "gpu.py --device cpu --only table --no-fusing --updates 30 --repeats 1".split()
 runpy.run_path("benchmarks/gpu.py", run_name="__main__")
 """
 
@@ -22,5 +23,7 @@ runpy.run_path("benchmarks/gpu.py", run_name="__main__")
 def test_the_gpu_command_needs_no_other_package_and_its_contenders_learn_alike():
     done = subprocess.run([sys.executable, "-c", SCRIPT], cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    ours, plain = map(float, re.findall(r"reconstruction error (\S+)", done.stdout))
-    assert ours == pytest.approx(plain, rel=0.05)
+    errors = [float(x) for x in re.findall(r"reconstruction error (\S+)", done.stdout)]
+    for plain, arrays, replayed in (errors[:3], errors[3:]):
+        assert arrays == replayed == pytest.approx(plain, rel=0.05)
+    assert len(re.findall(r"replay .* capture [\d.]+ s", done.stdout)) == 4

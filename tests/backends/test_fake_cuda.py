@@ -14,6 +14,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 from zoo import DISCRETE, every_energy, every_kind, every_kind_and_sampler, every_sampler, machine, rows
 
 from rbm_lib import L1, PT, Adam, L1x, Linear, SparsityTarget, ais, exact_gradient, reverse_ais, train
+from rbm_lib.fast_paths.replay import jobs, recording
 from rbm_lib.support import checks
 from rbm_lib.support.preparation import prepare
 from rbm_lib.training import update
@@ -160,3 +161,42 @@ def test_exact_log_z_copies_only_the_model_and_reads_once(traffic, kind, monkeyp
     monkeypatch.setattr(checks, "blocks", lambda count, width: [slice(0, 2), slice(2, count)])
     model.log_z(backend="cuda")
     assert traffic == ["copy"] * len(model.arrays()) + ["read"]
+
+
+class CopiesAsAssignments(torch.overrides.TorchFunctionMode):
+    """A CPU build cannot copy into a fake CUDA tensor, but `Traffic` can assign to one."""
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        return args[0].__setitem__(..., args[1]) if func.__name__ == "copy_" else func(*args, **kwargs or {})
+
+
+def assert_a_replayed_step_stays_on_the_device(traffic, job, state, short=False, **columns):
+    """What a graph would hold: the reading of the tables, the step, and the writing of its results."""
+    shapes = {"keys": ((9, 4), torch.int32)} | columns
+    tables = {name: torch.empty(5, *shape, dtype=kind, device="cuda") for name, (shape, kind) in shapes.items()}
+    buffers, counter = state | job.fixed, torch.zeros(1, dtype=torch.int64, device="cuda")
+    step = recording._in_place(job, [*buffers, *tables], 0, short)
+    traffic.clear()
+    with CopiesAsAssignments():
+        recording._run(lambda *row: step(*buffers.values(), *row), 1, counter, tables)
+    assert traffic == []
+
+
+@every_sampler
+def test_a_replayed_update_with_every_option(traffic, sampler):
+    rising = Linear({0: 0.1, 5: 0.5})
+    settings = {"sampler": sampler, "backend": "cuda", "batch_size": 6, "momentum": rising, "learning_rate": rising}
+    options = {"penalties": [L1x(0.1), SparsityTarget(0.1)], "dropout": 0.2, "centering": "aa"}
+    run, data = prepare(machine("joined", "bernoulli"), rows("joined"), settings | options)
+    run = update(update(run.to("cuda"), data), data)
+    columns = {"rows": ((6,), torch.int64), "values": ((2,), torch.float64)}
+    assert_a_replayed_step_stays_on_the_device(traffic, jobs.Training(run, data), jobs._arrays(run), True, **columns)
+
+
+@every_energy
+def test_a_replayed_step_of_sampling_and_of_annealing(traffic, kind):
+    model = machine(kind).to("cuda")
+    v, total = (torch.empty(shape, dtype=torch.float64, device="cuda") for shape in [(4, model.visible.n), 4])
+    assert_a_replayed_step_stays_on_the_device(traffic, jobs.Gibbs(model, v > 0, 9, 0), {"chains/visible": v})
+    job, state = jobs.Annealing(model, model, v, np.linspace(0, 1), 0), {"chains/visible": v, "total": total}
+    assert_a_replayed_step_stays_on_the_device(traffic, job, state, betas=((2,), torch.float64))
