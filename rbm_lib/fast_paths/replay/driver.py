@@ -1,6 +1,7 @@
 """Choosing between a fused recording, a plain one and none, and going on when one fails."""
 
 import os
+import textwrap
 import time
 from collections.abc import Callable
 from typing import Any
@@ -107,5 +108,5 @@ def _or_none(
         with torch.no_grad():
             return function(*arguments)
     except Exception as error:
-        notice(failure.format(f"{type(error).__name__}: {error}".splitlines()[0]))
+        notice(failure.format(textwrap.shorten(f"{type(error).__name__}: {error}", 300)))
         return None

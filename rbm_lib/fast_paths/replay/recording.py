@@ -37,17 +37,19 @@ class _TooLong(Exception):
     pass
 
 
-class _Tally(TorchFunctionMode, Stream):
-    """A stream that counts its numbers, and the calls to torch while it is entered."""
-
-    key = draws = numbers = calls = 0
+class _CountedStream(Stream):
+    numbers = 0
 
     def _bits(self, count: int, reference: Array) -> Array:
         self.numbers += count
         return super()._bits(count, reference)
 
+
+class _CountedCalls(TorchFunctionMode):
+    calls = 0
+
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        self.calls += function.__name__ != "__get__"
+        self.calls += function.__name__ != "__get__"  # such as x.shape
         if self.calls > MOST_CALLS:
             raise _TooLong
         return function(*args, **kwargs or {})
@@ -56,12 +58,13 @@ class _Tally(TorchFunctionMode, Stream):
 def cost_of(job: Job, state: Arrays) -> Cost | None:
     """Found by making a step. None if that is too long to record."""
     row = {name: x[0].to(job.model.weights.device) for name, x in job.tables(job.steps[:1]).items()}
+    random = _CountedStream(job.seed)
     try:
-        with _Tally() as tally:
-            job.step(state | job.fixed | row, tally, False)
+        with _CountedCalls() as counted:
+            job.step(state | job.fixed | row, random, False)
     except _TooLong:
         return None
-    return Cost(tally.calls, tally.draws, tally.numbers)
+    return Cost(counted.calls, random.draws, random.numbers)
 
 
 class Recording:
