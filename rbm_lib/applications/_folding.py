@@ -3,9 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from ..backends import Array, Arrays
+from ..backends import Array, Arrays, namespace
 from ..backends.random import Stream
 from ..gradients import Gradient
 from ..model import RBM
@@ -54,4 +52,4 @@ class _Folded(Penalty):
 
 def _unfolded(gradient: Arrays, W: Array) -> Arrays:
     """The chain rule: a gradient in |W| as one in W."""
-    return {name: x * np.sign(W) if name == "weights" else x for name, x in gradient.items()}
+    return {name: x * namespace(W).sign(W) if name == "weights" else x for name, x in gradient.items()}

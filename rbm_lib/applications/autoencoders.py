@@ -173,12 +173,14 @@ class Autoencoder(Fitted):
         batch_size: int = 100,
         seed: int = 0,
         monitor: "Callable[[float, Autoencoder], None] | None" = None,
+        backend: str = "torch",
     ) -> "Autoencoder":
         """A copy with untied weights, trained by backpropagation for some `updates` or some CPU `seconds`.
 
         The loss is −ln p(row | output), the cross-entropy for binary units. Adam's rate falls to zero over the second
         half. `monitor(share done, network)` is called after every twentieth of the run, off the clock. An error or an
-        interrupt has the network so far as its `.model`.
+        interrupt has the network so far as its `.model`. `backend="cuda"` trains on a card. NumPy cannot
+        backpropagate, so "numpy" is the same as "torch".
         """
         if (updates is None) == (seconds is None):
             raise ValueError("Say how long to fine-tune with either updates= or seconds=, and not both.")
@@ -190,14 +192,14 @@ class Autoencoder(Fitted):
         batch_size = checks.whole_number("batch_size", batch_size)
         if monitor is not None and not callable(monitor):
             raise TypeError(f"monitor must be a function of (share done, network), but it is {monitor!r}.")
-        check_backend("torch")
+        check_backend(backend := "torch" if backend == "numpy" else backend)
         import torch
 
         bottom, *above = (*self.encoder, *self.decoder)
         bottom = RBM(bottom.weights, named_after(bottom.visible, data), bottom.hidden)
         table = check_rows(bottom.visible, data)
-        rows, watched = Table(table, "torch"), table[:: max(1, len(table) // 200)]
-        layers = [layer.astype(np.float32).to("torch") for layer in (bottom, *above)]  # copies: untied
+        rows, watched = Table(table, backend), table[:: max(1, len(table) // 200)]
+        layers = [layer.astype(np.float32).to(backend) for layer in (bottom, *above)]  # copies: untied
         parameters = [x.requires_grad_() for layer in layers for x in (layer.weights, layer.hidden.bias)]
         optimizer, (*inner, last) = torch.optim.Adam(parameters, fused=True), layers
         diverged = f"Fine-tuning diverged. Try a learning rate below {rate:g}."

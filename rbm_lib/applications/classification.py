@@ -20,7 +20,7 @@ from ..optimizers import Adam
 from ..samplers import CD
 from ..state import Run
 from ..support import checks
-from ..support.data import Dataset, Table
+from ..support.data import Dataset, RowNumbers, Table
 from ..support.inputs import check_rows
 from ..support.names import Names, aligned
 from ..units import Bernoulli, Joined, Softmax
@@ -71,6 +71,7 @@ class Hybrid:
     """A gradient for `train`: (1 − weight)·∇ln p(y | x) + weight·∇ln p(x, y).
 
     A row whose label is all zeros counts through ln p(x), whose gradient is that of ln p(x, y) averaged over p(y | x).
+    A batch is (labelled rows, rows of either kind). A third item may say whether all of the latter have labels.
     """
 
     classes: int
@@ -83,11 +84,13 @@ class Hybrid:
     def __post_init__(self) -> None:
         checks.whole_field(self, "classes")
 
-    def __call__(self, run: Run, batch: tuple[Array, Array], random: Stream) -> Gradient:
-        labelled, everything = batch
+    def __call__(self, run: Run, batch: tuple[Any, ...], random: Stream) -> Gradient:
+        labelled, everything, *told = batch
         if self.weight == 0:
             return discriminative_gradient(run.model, labelled, self.classes)._replace(chains=run.chains)
-        joint = self.generative(run, self._with_labels(run.model, everything, random), random)
+        is_complete = told[0] if told else everything[:, -self.classes :].sum(axis=1).all()  # asking a card is a wait
+        rows = everything if is_complete else self._with_labels(run.model, everything, random)
+        joint = self.generative(run, rows, random)
         if self.weight == 1:
             return joint
         exact = discriminative_gradient(run.model, labelled, self.classes).parameters
@@ -97,18 +100,17 @@ class Hybrid:
     def _with_labels(self, model: RBM, v: Array, random: Stream) -> Array:
         x, y = v[:, : -self.classes], v[:, -self.classes :]
         known = y.sum(axis=1)[:, None]
-        if known.all():
-            return v
         drawn = Softmax(1, self.classes).draw(_posterior(model, x)[0], random)
         return namespace(v).concat([x, y + (1 - known) * drawn], axis=1)
 
 
 class _Examples(Dataset):
-    """Each batch is a pair: labelled rows, and rows of either kind. So scarce labels still act in every update."""
+    """Each batch has labelled rows, and rows of either kind. So scarce labels still act in every update."""
 
     def __init__(self, v: np.ndarray, known: np.ndarray, backend: str) -> None:
         self.everything = Table(v, backend)
         self.labelled = self.everything if known.all() else Table(v[known], backend)
+        self.known, self.numbers = known, RowNumbers(len(v))
 
     def __len__(self) -> int:
         return len(self.everything)
@@ -116,9 +118,9 @@ class _Examples(Dataset):
     def take(self, rows: Array, reference: Array) -> Array:
         return self.everything.take(rows, reference)
 
-    def batch(self, update: int, batch_size: int, seed: int, reference: Array) -> tuple[Array, Array]:
+    def batch(self, update: int, batch_size: int, seed: int, reference: Array) -> tuple[Array, Array, bool]:
         labelled, everything = (t.batch(update, batch_size, seed, reference) for t in (self.labelled, self.everything))
-        return labelled, everything
+        return labelled, everything, bool(self.known[self.numbers.on_host(update, batch_size, seed)].all())
 
     def mean(self) -> np.ndarray:
         return self.everything.mean()

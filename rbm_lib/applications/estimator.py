@@ -76,7 +76,10 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             take any numbers, with a warning: clipped to [0, 1] for training, and binarised for a score.
         hidden: A unit type, or a layer of `n_components` units. None is `Bernoulli`.
         ais_steps: The length of the annealing run, for scoring a model that is too large for the exact ln Z.
+        backend: Where to train and to find ln Z: "numpy", "torch" or "cuda". Every result is in NumPy.
     """
+
+    backend = "numpy"  # for a pickle that names none
 
     def __init__(
         self,
@@ -94,6 +97,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         visible: Units | Callable[[int], Units] | None = None,
         hidden: Units | Callable[[int], Units] | None = None,
         ais_steps: int = 10_000,
+        backend: str = "numpy",
     ) -> None:
         self.n_components = n_components
         self.learning_rate = learning_rate
@@ -108,6 +112,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self.visible = visible
         self.hidden = hidden
         self.ais_steps = ais_steps
+        self.backend = backend
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train a new model for `n_iter` passes over the rows of X."""
@@ -159,9 +164,10 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if steps not in self._log_z:
             with self._reporting():
                 if min(model.visible.count_states(), model.hidden.count_states()) <= EXACT_STATES:
-                    self._log_z[steps] = model.log_z()
+                    self._log_z[steps] = model.log_z(backend=self.backend)
                 else:
-                    self._log_z[steps] = ais(model, self._base_rows, steps=steps, seed=self.run_.settings.seed).log_z
+                    seed = self.run_.settings.seed
+                    self._log_z[steps] = ais(model, self._base_rows, steps=steps, seed=seed, backend=self.backend).log_z
         return self._log_z[steps]
 
     @property
@@ -238,7 +244,7 @@ class RBMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         checks.instance("sampler", sampler, Sampler, "PCD(k=1)")
         if getattr(sampler, "chains", 0) is None:  # a fixed number of chains outlives a change in the batch's size
             sampler = dataclasses.replace(sampler, chains=checks.whole_number("batch_size", self.batch_size))
-        settings |= {name: getattr(self, name) for name in ("centering", "weight_decay", "momentum")}
+        settings |= {name: getattr(self, name) for name in ("centering", "weight_decay", "momentum", "backend")}
         if isinstance(start, RBM):
             settings["seed"], self._suited_rate = self._seed(), default_rate(start)
         settings["learning_rate"] = self._rate(start if isinstance(start, RBM) else start.model)

@@ -5,12 +5,12 @@ The `.rbm` of what `fit` gives is an ordinary RBM, so `sample` and `ais` work on
 
 import os
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from ..backends import Array, Arrays, cast, check_backend, namespace, to_backend
+from ..backends import Array, Arrays, Resident, cast, check_backend, namespace, to_backend
 from ..backends.random import Purpose, Stream
 from ..initialisation import initial_weights
 from ..model import RBM
@@ -57,29 +57,41 @@ def load(path: str | os.PathLike[str], units: Any = ()) -> FamilyModel:
 
 
 class WeightedSequences(Dataset):
-    """A batch draws sequences in proportion to their weights, so that it needs no weights of its own."""
+    """A batch draws sequences in proportion to their weights, so that it needs no weights of its own.
+
+    The sequences go to the back end of whichever run trains on them, so `backend` need not be given.
+    """
 
     def __init__(self, alignment: Alignment, backend: str = "numpy") -> None:
         self.alignment, self.backend = alignment, backend
-        self.letters = to_backend(alignment.letters, backend)
+        self._letters = Resident(alignment.letters)
+
+    @property
+    def letters(self) -> Array:
+        """The alignment's letters, on the back end that was given."""
+        return to_backend(self.alignment.letters, self.backend)
 
     def __len__(self) -> int:
         return len(self.alignment)
 
     def batch(self, update: int, batch_size: int, seed: int, reference: Array) -> Array:
         """An update's sequences, drawn with replacement."""
-        ends = np.cumsum(self.alignment.weights)
-        u = Stream(seed, Purpose.SHUFFLE, update).uniform(np.empty(batch_size))
-        return self.take(to_backend(np.searchsorted(ends, u * ends[-1]), self.backend), reference)
+        xp, ends = namespace(reference), self._ends.beside(reference)
+        u = Stream(seed, Purpose.SHUFFLE, update).uniform(xp.empty(batch_size, dtype=xp.float64, device=ends.device))
+        return self.take(xp.searchsorted(ends, u * ends[-1]), reference)
 
     def take(self, rows: Array, reference: Array) -> Array:
         """These sequences, one-hot."""
         codes = namespace(reference).arange(LETTERS, device=reference.device)
-        return cast(self.letters[rows][..., None] == codes, reference).reshape(len(rows), -1)
+        return cast(self._letters.beside(reference)[rows][..., None] == codes, reference).reshape(len(rows), -1)
 
     def mean(self) -> np.ndarray:
         """The weighted frequency of each letter at each site."""
         return frequencies(self.alignment).ravel()
+
+    @cached_property
+    def _ends(self) -> Resident:
+        return Resident(np.cumsum(self.alignment.weights))
 
 
 def zero_sum(W: Array) -> Array:
@@ -136,7 +148,7 @@ def fit(
     checks.instance("hidden", hidden, Units, "DoubleReLU(20)")
     checks.model_fits(alignment.sites * LETTERS, hidden.n)
     check_backend(backend)
-    rows = WeightedSequences(alignment, backend)
+    rows = WeightedSequences(alignment)
     updates = count_updates(updates, epochs, rows, settings.get("batch_size", 100))
     checks.whole_number("updates", updates, least=2)
     end = updates + checks.whole_number("settle", settle, least=0, most=limits.UPDATES)

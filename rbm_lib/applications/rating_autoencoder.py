@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import expit as sigmoid
 
+from ..backends import Array, check_backend, namespace, to_backend
+from ..backends.special import expit as sigmoid
 from ..support import checks
 from . import limits
 from .sparse_rows import as_ratings
@@ -16,13 +17,20 @@ BIAS_DECAY = 5.0
 
 
 def fill_in(
-    known: Any, hidden: int = 50, decay: float = 30.0, updates: int = 100, learning_rate: float = 0.01, seed: int = 0
+    known: Any,
+    hidden: int = 50,
+    decay: float = 30.0,
+    updates: int = 100,
+    learning_rate: float = 0.01,
+    seed: int = 0,
+    backend: str = "numpy",
 ) -> np.ndarray:
     """A dense table of predicted stars, from one layer of sigmoid units between a row and its reconstruction.
 
     Input and target are what the users' and films' biases leave of the ratings, with 0 in the gaps. Adam lowers half
     the squared error at the known ratings, plus `decay` times half the squared weights. Each update takes every row.
     """
+    check_backend(backend)
     table, hidden = as_ratings(known, "known"), checks.whole_number("hidden", hidden, most=limits.UNITS)
     decay, learning_rate = checks.number("decay", decay), checks.number("learning_rate", learning_rate)
     updates, (users, films) = checks.whole_number("updates", updates), table.shape
@@ -34,8 +42,16 @@ def fill_in(
     seen, base = stars > 0, _biases(stars)
     x, rng = seen * (stars - base), np.random.default_rng(checks.whole_number("seed", seed, least=0))
     start = [rng.normal(0, 0.01, (films, hidden)), np.zeros(hidden), rng.normal(0, 0.01, (hidden, films))]
-    parameters = [part.astype(np.float32) for part in [*start, np.zeros(films)]]
-    means, squares = ([np.zeros_like(part) for part in parameters] for _ in range(2))
+    parameters = [to_backend(part.astype(np.float32), backend) for part in [*start, np.zeros(films)]]
+    _descend(parameters, to_backend(x, backend), to_backend(seen, backend), decay, updates, learning_rate)
+    up, c, down, b = (to_backend(part, "numpy") for part in parameters)
+    return np.clip(base + sigmoid(x @ up + c) @ down + b, 0.5, 5)
+
+
+def _descend(parameters: list[Array], x: Array, seen: Array, decay: float, updates: int, learning_rate: float) -> None:
+    """Adam, in place, at a rate that falls to zero over the second half."""
+    xp = namespace(x)
+    means, squares = ([xp.zeros_like(part) for part in parameters] for _ in range(2))
     for t in range(1, updates + 1):
         rate = learning_rate * min(1, 2 * (updates + 1 - t) / updates)
         for part, g, mean, square in zip(
@@ -43,9 +59,7 @@ def fill_in(
         ):
             mean += 0.1 * (g - mean)
             square += 0.001 * (g * g - square)
-            part -= rate * mean / (1 - 0.9**t) / (np.sqrt(square / (1 - 0.999**t)) + 1e-8)
-    up, c, down, b = parameters
-    return np.clip(base + sigmoid(x @ up + c) @ down + b, 0.5, 5)
+            part -= rate * mean / (1 - 0.9**t) / (xp.sqrt(square / (1 - 0.999**t)) + 1e-8)
 
 
 def _biases(stars: np.ndarray) -> np.ndarray:
@@ -58,7 +72,7 @@ def _biases(stars: np.ndarray) -> np.ndarray:
     return (mean + user + film).astype(stars.dtype)
 
 
-def _gradient(parameters: list[np.ndarray], x: np.ndarray, seen: np.ndarray, decay: float) -> list[np.ndarray]:
+def _gradient(parameters: list[Array], x: Array, seen: Array, decay: float) -> list[Array]:
     """Backpropagation. A gap has no error, so it sends nothing back."""
     up, c, down, b = parameters
     h = sigmoid(x @ up + c)

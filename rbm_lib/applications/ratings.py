@@ -8,12 +8,15 @@ import difflib
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..backends import Array, Arrays, Resident, cast, check_backend, namespace
 from ..backends.random import Stream
+from ..backends.sparse import Sparse, csr, row_numbers, row_sums
 from ..gradients import Gradient, contrast
 from ..model import RBM
 from ..optimizers import Adam
@@ -35,7 +38,6 @@ from .sparse_rows import (
     check_apart,
     check_settings,
     reordered,
-    row_numbers,
 )
 
 __all__ = ["Advice", "Recommender", "fit", "load"]
@@ -50,6 +52,8 @@ IMAGINED = 10
 """Each film's biases are fitted as if it had this many more ratings, all typical."""
 CAUTION = 5.0
 """The precision of the Gaussian prior on a user's generosity."""
+GATHERED = 2**22
+"""On torch, at most this many weights of a batch's films are gathered at a time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,20 +151,18 @@ class Recommender(Fitted):
         order = np.argsort(-losses, kind="stable")
         return dict(zip(self.names[table.indices[order]].tolist(), losses[order].tolist(), strict=True))
 
-    def gradient(self, run: Run, batch: csr_array, random: Stream) -> Gradient:
+    def gradient(self, run: Run, batch: Sparse, random: Stream) -> Gradient:
         """CD-k for `train`, at the run's parameters: the mean over the batch of each user's own machine's gradient."""
         rbm = run.model
-        biases = self._biases(rbm, row_numbers(batch), batch.indices, self._generosity(batch)).astype(batch.dtype)
+        biases = cast(self._biases(rbm, row_numbers(batch), batch.indices, self._generosity(batch)), batch.data)
         W = rbm.weights.reshape(batch.shape[1], LEVELS, -1)
-        rated = np.split(batch.indices, batch.indptr[1:-1])
 
         v = _spread(batch, _encode(batch.data))
         I = rbm.hidden_input(v)
         positive = _statistics(v, rbm.hidden.mean(I))
         for _ in range(cd_steps(run)):
             h = rbm.hidden.draw(I, random)
-            pulls = [W[films].reshape(-1, len(state)) @ state for films, state in zip(rated, h, strict=True)]
-            v = _spread(batch, SITE.draw(biases + np.concatenate(pulls).reshape(-1, LEVELS), random))
+            v = _spread(batch, SITE.draw(biases + _pulls(W, batch, h), random))
             I = rbm.hidden_input(v)
         return contrast(positive, _statistics(v, rbm.hidden.mean(I)), {})
 
@@ -216,18 +218,22 @@ class Recommender(Fitted):
     def _hidden_input(self, known: csr_array) -> np.ndarray:
         return self.rbm.hidden_input(_spread(known, _encode(known.data)))
 
-    def _generosity(self, known: csr_array) -> np.ndarray:
+    @cached_property
+    def _shares(self) -> Resident:
+        return Resident(self.shares)
+
+    def _generosity(self, known: Sparse) -> Array:
         """One Newton step from g = 0 on the likelihood of the user's ratings under `shares`, times g's prior."""
-        users, shares = row_numbers(known), self.shares[known.indices]
-        mean = shares @ STARS
-        surplus = np.bincount(users, np.maximum(known.data, 1) - mean, known.shape[0])
-        variance = np.bincount(users, shares @ STARS**2 - mean**2, known.shape[0])
+        shares = self._shares.beside(known.data)[known.indices]
+        mean = shares @ (stars := _stars(shares))
+        surplus = row_sums(known, known.data.clip(1, None) - mean)
+        variance = row_sums(known, shares @ stars**2 - mean**2)
         return self.own_bias * surplus / (CAUTION + variance)
 
     @staticmethod
-    def _biases(rbm: RBM, users: np.ndarray, films: np.ndarray, generosity: np.ndarray) -> np.ndarray:
+    def _biases(rbm: RBM, users: Array, films: Array, generosity: Array) -> Array:
         """The five visible biases for each pair of a user and a film."""
-        return rbm.visible.bias.reshape(-1, LEVELS)[films] + generosity[users, None] * (STARS - 3)
+        return rbm.visible.bias.reshape(-1, LEVELS)[films] + generosity[users][:, None] * (_stars(generosity) - 3)
 
     def __repr__(self) -> str:
         return f"Recommender(columns={len(self.names)}, hidden={self.rbm.hidden.n}, own_bias={self.own_bias})"
@@ -240,14 +246,15 @@ class OrdinalDecay(WeightPenalty):
     rough: float
     """The strength on the part that is not linear in the stars."""
 
-    def value(self, W: np.ndarray) -> np.ndarray:
+    def value(self, W: Array) -> Array:
         """Half of each part's sum of squares, times its strength."""
         return (W * self.gradient(W)).sum() / 2
 
-    def gradient(self, W: np.ndarray) -> np.ndarray:
+    def gradient(self, W: Array) -> Array:
         """Each part of W, times its strength."""
-        onto_line = np.outer(STARS - 3, STARS - 3).astype(W.dtype) / 10
-        matrix = self.strength * onto_line + self.rough * (np.eye(LEVELS, dtype=W.dtype) - onto_line)
+        line, identity = _stars(W) - 3, namespace(W).eye(LEVELS, dtype=W.dtype, device=W.device)
+        onto_line = line[:, None] * line / 10
+        matrix = self.strength * onto_line + self.rough * (identity - onto_line)
         return (matrix @ W.reshape(-1, LEVELS, W.shape[1])).reshape(W.shape)
 
 
@@ -278,7 +285,8 @@ def fit(
     `own_bias=False` and `centering="00"` give the plain model. Adam's rate falls to 0 over the second half of the run,
     which is 30 epochs by default. Further `settings` go to `train`.
     """
-    check_settings(settings | {"backend": backend})
+    check_backend(backend)
+    check_settings(settings)
     if settings.get("likelihood"):
         raise ValueError("Each row has a Z of its own, so likelihood=True cannot be met. Record the rmse by monitors=.")
     table, columns = as_ratings(ratings, "ratings"), columns_of(ratings)
@@ -297,11 +305,12 @@ def fit(
     start = RBM(W.reshape(-1, hidden), sites, Bernoulli(hidden)).astype(np.float32)
     untrained = Recommender(start, shares, names, bool(own_bias), columns)
     estimate = given_gradient(settings, untrained.gradient)
+    usual, is_rated = Resident(typical), Resident(counts.any(axis=1)[:, None])
 
-    def gradient(run: Run, batch: csr_array, random: Stream) -> Gradient:
-        found, visible = estimate(run, batch, random), run.model.visible
-        imagined = typical - SITE.mean(visible.bias.reshape(films, LEVELS))
-        found.parameters["visible.bias"] += IMAGINED / users * (imagined * counts.any(axis=1)[:, None]).ravel()
+    def gradient(run: Run, batch: Sparse, random: Stream) -> Gradient:
+        found, b = estimate(run, batch, random), run.model.visible.bias
+        imagined = usual.beside(b) - SITE.mean(b.reshape(films, LEVELS))
+        found.parameters["visible.bias"] += IMAGINED / users * (imagined * is_rated.beside(b)).ravel()
         return found
 
     rows = _Users(table)
@@ -314,7 +323,7 @@ def fit(
     def trained(run: Run) -> Recommender:
         return replace(untrained, rbm=run.model, history=run.history, run=run)
 
-    return train_or_warn(start, rows, trained, updates=updates, **settings)
+    return train_or_warn(start, rows, trained, updates=updates, backend=backend, **settings)
 
 
 def load(path: str | os.PathLike[str]) -> Recommender:
@@ -327,19 +336,34 @@ def load(path: str | os.PathLike[str]) -> Recommender:
         return Recommender(rbm, shares, names, bool(arrays["own_bias"]), files.columns_in(arrays, len(names)))
 
 
-def _encode(stars: np.ndarray) -> np.ndarray:
+def _stars(reference: Array) -> Array:
+    """`STARS`, made with the number type and on the device of `reference`."""
+    return cast(namespace(reference).arange(1, LEVELS + 1, device=reference.device), reference)
+
+
+def _encode(stars: Array) -> Array:
     """A row of five for each rating: one-hot, or split between two levels for half stars. 0.5 counts as 1."""
-    return np.maximum(0, 1 - abs(np.maximum(stars, 1)[:, None] - STARS))
+    return (1 - abs(stars.clip(1, None)[:, None] - _stars(stars))).clip(0, None)
 
 
-def _spread(table: csr_array, sites: np.ndarray) -> csr_array:
+def _spread(table: Sparse, sites: Array) -> Sparse:
     """The visible layers of the table's users, still sparse, with these states at the rated films."""
-    columns = LEVELS * table.indices[:, None].astype(np.int64) + np.arange(LEVELS)
-    shape = (table.shape[0], LEVELS * table.shape[1])
-    v = csr_array((sites.flatten(), columns.ravel(), LEVELS * table.indptr.astype(np.int64)), shape=shape)
-    v.eliminate_zeros()
-    return v
+    xp = namespace(sites)
+    films, starts = xp.astype(table.indices, xp.int64), xp.astype(table.indptr, xp.int64)
+    columns = LEVELS * films[:, None] + xp.arange(LEVELS, device=sites.device)
+    return csr(sites.ravel(), columns.ravel(), LEVELS * starts, (table.shape[0], LEVELS * table.shape[1]))
 
 
-def _statistics(v: csr_array, h: np.ndarray) -> dict[str, np.ndarray]:
+def _pulls(W: Array, table: Sparse, h: Array) -> Array:
+    """Wh at each rating: what its user's hidden units add to its film's five inputs."""
+    if namespace(h) is np:  # a user at a time, whose rounding seeded runs depend on
+        rated = zip(np.split(table.indices, table.indptr[1:-1]), h, strict=True)
+        return np.concatenate([W[films].reshape(-1, len(state)) @ state for films, state in rated]).reshape(-1, LEVELS)
+    users, pulls = row_numbers(table), h.new_empty((len(table.indices), LEVELS))
+    for part in checks.blocks(len(users), LEVELS * h.shape[1], GATHERED):  # that loop would read from the card
+        pulls[part] = (W[table.indices[part]] * h[users[part]][:, None]).sum(axis=-1)
+    return pulls
+
+
+def _statistics(v: Sparse, h: Array) -> Arrays:
     return {"weights": v.T @ (h / len(h)), "visible.bias": v.sum(axis=0) / len(h), "hidden.bias": h.mean(axis=0)}

@@ -1,17 +1,19 @@
 """Tables that are mostly empty, such as ratings and word counts. They stay sparse from the door to the gradient."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array, issparse
 
-from ..backends import Array
+from ..backends import Array, namespace
+from ..backends.sparse import row_numbers as row_numbers
 from ..gradients import exact_gradient, sampled_gradient
 from ..samplers import CD
 from ..state import Run
 from ..support import checks
-from ..support.data import Dataset
+from ..support.data import Dataset, SparseFeed
 from ..support.names import aligned, names_of
 from . import limits
 from ._fitting import refuse_checkpoint
@@ -113,11 +115,6 @@ def check_apart(known: csr_array, wanted: csr_array) -> None:
         )
 
 
-def row_numbers(table: csr_array) -> np.ndarray:
-    """The row of each stored entry, as `table.indices` is its column."""
-    return np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
-
-
 def as_names(names: Any, what: str, count: int) -> np.ndarray:
     """A distinct text for each column. By default, the columns' numbers."""
     texts = np.array([str(name) for name in (range(count) if names is None else names)])
@@ -128,15 +125,13 @@ def as_names(names: Any, what: str, count: int) -> np.ndarray:
 
 def cd_steps(run: Run) -> int:
     """The k of the run's sampler, which must be CD."""
-    check_settings({"sampler": run.settings.sampler, "backend": run.settings.backend})
+    check_settings({"sampler": run.settings.sampler})
     return run.settings.sampler.steps(run.update)
 
 
 def check_settings(settings: Mapping[str, Any]) -> None:
     """Refuse the settings of `train` that cannot act where each row has a machine of its own."""
     refuse_checkpoint(settings)
-    if (backend := settings.get("backend", "numpy")) != "numpy":
-        raise ValueError(f"Sparse tables stay in SciPy, so backend={backend!r} cannot act: use the numpy back end.")
     if "gradient" not in settings and type(settings.get("sampler", CD())) is not CD:
         raise ValueError("Each row has a machine of its own, so no chain can persist: use sampler=CD(k).")
     if settings.get("gradient") in (sampled_gradient, exact_gradient):
@@ -147,7 +142,7 @@ def check_settings(settings: Mapping[str, Any]) -> None:
 
 
 class SparseRows(Dataset):
-    """Serves batches of a sparse table, still sparse."""
+    """Serves batches of a sparse table, still sparse: a `csr_array` on NumPy, and a `SparseBatch` on torch."""
 
     def __init__(self, table: csr_array) -> None:
         self.table = table
@@ -156,5 +151,15 @@ class SparseRows(Dataset):
         return self.table.shape[0]
 
     def take(self, rows: Array, reference: Array) -> Any:
-        """These rows, in the model's number type."""
+        """These rows on NumPy, in the model's number type."""
         return self.table[rows].astype(reference.dtype)
+
+    def batch(self, update: int, batch_size: int, seed: int, reference: Array) -> Any:
+        """The batch of an update, where `reference` lives."""
+        if namespace(reference) is np:
+            return super().batch(update, batch_size, seed, reference)
+        return self._feed.batch(update, batch_size, seed, reference)
+
+    @cached_property
+    def _feed(self) -> SparseFeed:
+        return SparseFeed(self.table)

@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..backends import Array, Arrays, check_backend, double, namespace
 from ..backends.random import Stream
+from ..backends.sparse import Sparse, SparseBatch, owners, row_starts
 from ..gradients import Gradient, contrast
 from ..model import RBM
 from ..optimizers import Adam
@@ -119,18 +121,18 @@ class TopicModel(Fitted):
         return f"TopicModel(words={len(self.words)}, topics={self.rbm.hidden.n})"
 
 
-def gradient(run: Run, batch: csr_array, random: Stream) -> Gradient:
+def gradient(run: Run, batch: Sparse, random: Stream) -> Gradient:
     """CD-k for `train`: each document is reconstructed with as many words as it had."""
     rbm, v, lengths = run.model, batch, batch.sum(axis=1)
 
-    def statistics(v: csr_array, I: np.ndarray) -> dict[str, np.ndarray]:
+    def statistics(v: Sparse, I: Array) -> Arrays:
         h = rbm.hidden.mean(I) / len(I)
         return {"weights": v.T @ h, "visible.bias": v.sum(axis=0) / len(I), "hidden.bias": lengths @ h}
 
     I = _hidden_input(rbm, v)
     positive, activity = statistics(v, I), rbm.hidden.mean(I).mean(axis=0)
     for _ in range(cd_steps(run)):
-        v = _draw_words(rbm.visible.mean(rbm.visible_input(rbm.hidden.draw(I, random))), lengths, random)
+        v = _draw_words(rbm.visible.mean(rbm.visible_input(rbm.hidden.draw(I, random))), batch, lengths, random)
         I = _hidden_input(rbm, v)
     return contrast(positive, statistics(v, I), {})._replace(hidden_mean=activity)
 
@@ -158,7 +160,8 @@ def fit(
     `start="clusters"` begins each topic at one cluster of the documents, which makes the topics easier to name.
     """
     checks.choice("start", start, ("random", "clusters"))
-    check_settings(settings | {"backend": backend})
+    check_backend(backend)
+    check_settings(settings)
     if settings.get("centering", "00") != "00" or settings.get("sliding", Settings.sliding) != Settings.sliding:
         raise ValueError(
             "The topic model does not support centering, or its sliding: the hidden biases grow with a document's "
@@ -193,7 +196,7 @@ def fit(
     def trained(run: Run) -> TopicModel:
         return TopicModel((_folding.folded(run) if non_negative else run).model, names, columns, run.history, run=run)
 
-    return train_or_warn(first, rows, trained, updates=updates, **settings)
+    return train_or_warn(first, rows, trained, updates=updates, backend=backend, **settings)
 
 
 def load(path: str | os.PathLike[str]) -> TopicModel:
@@ -203,14 +206,29 @@ def load(path: str | os.PathLike[str]) -> TopicModel:
         return TopicModel(machines["rbm"], words, files.columns_in(arrays, len(words)))
 
 
-def _hidden_input(rbm: RBM, v: csr_array) -> np.ndarray:
+def _hidden_input(rbm: RBM, v: Sparse) -> Array:
     return v @ rbm.weights + v.sum(axis=1)[:, None] * rbm.hidden.bias
 
 
-def _draw_words(p: np.ndarray, lengths: np.ndarray, random: Stream) -> csr_array:
-    """Documents of these lengths, each drawn from its row of p. A word drawn twice is stored twice."""
-    starts = np.concatenate([[0], np.cumsum(lengths.astype(np.int64))])
+def _draw_words(p: Array, batch: Sparse, lengths: Array, random: Stream) -> Sparse:
+    """Documents of the batch's lengths, each drawn from its row of p. A word drawn twice is stored twice."""
+    starts = row_starts(lengths)
+    if isinstance(batch, SparseBatch):
+        return _draw_at_once(p, starts, int(starts[-1] if batch.total is None else batch.total), random)
     ones = np.ones(starts[-1], p.dtype)
     u, rows = random.uniform(ones), zip(p.cumsum(axis=1), pairwise(starts.tolist()), strict=True)
     words = [edges[:-1].searchsorted(u[first:last] * edges[-1]) for edges, (first, last) in rows]
     return csr_array((ones, np.concatenate(words), starts), shape=p.shape)
+
+
+def _draw_at_once(p: Array, starts: Array, count: int, random: Stream) -> SparseBatch:
+    """The same on torch, in one search: document d's edges are moved to lie between d and d + 1.
+
+    A loop over the documents would have to read their lengths from the card. This rounds differently from the loop,
+    whose results seeded runs on NumPy depend on.
+    """
+    xp, (documents, words), ones = namespace(p), p.shape, p.new_ones(count)
+    edges, document = double(p).cumsum(axis=1), owners(starts, count)
+    edges = edges / edges[:, -1:] + xp.arange(documents, device=p.device)[:, None]
+    found = xp.searchsorted(edges.ravel(), document + double(random.uniform(ones)))
+    return SparseBatch(ones, found % words, starts, (documents, words))

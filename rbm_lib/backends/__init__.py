@@ -3,6 +3,7 @@
 The core is written once, with NumPy's names: `xp = namespace(x)` gives the functions that suit `x`.
 """
 
+import os
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,6 +45,16 @@ def check_backend(backend: str) -> None:
         )
 
 
+def chosen_backend() -> str:
+    """The back end that the environment variable RBM_BACKEND names, or "numpy". The chapters ask; `train` does not."""
+    backend = os.environ.get("RBM_BACKEND") or "numpy"
+    try:
+        check_backend(backend)
+    except (ValueError, RuntimeError) as error:
+        raise type(error)(f"The environment variable RBM_BACKEND is {backend!r}. {error}") from None
+    return backend
+
+
 def native(x: np.ndarray) -> np.ndarray:
     """`x` as compiled code assumes it: aligned, in the machine's byte order, and with True stored as the byte 1."""
     if x.dtype == bool and x.view(np.uint8).max(initial=0) > 1:  # Pillow stores 255
@@ -61,6 +72,23 @@ def to_backend(x: Array, backend: str) -> Array:
         x = np.require(native(x), requirements=["C", "W"])
         x = torch.from_numpy(x.copy() if min(x.strides, default=0) < 0 else x)  # one reversed row counts as C-ordered
     return x.to("cuda" if backend == "cuda" else "cpu")
+
+
+class Resident:
+    """A fixed array of the host's. It goes to a device when it is first needed there, and stays."""
+
+    def __init__(self, array: np.ndarray) -> None:
+        self.copies: Arrays = {"numpy": array}
+
+    def beside(self, reference: Array) -> Array:
+        """The array, in its own number type, where `reference` lives."""
+        backend = "numpy" if namespace(reference) is np else "cuda" if reference.is_cuda else "torch"
+        if backend not in self.copies:
+            self.copies[backend] = to_backend(self.copies["numpy"], backend)
+        return self.copies[backend]
+
+    def __reduce__(self) -> tuple[type, tuple[np.ndarray]]:
+        return Resident, (self.copies["numpy"],)  # a pickle must open on a machine without the device
 
 
 def like(values: Any, reference: Array) -> Array:

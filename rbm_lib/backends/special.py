@@ -35,6 +35,11 @@ def sigmoid(x: Array) -> Array:
         return 1 / (1 + np.exp(-x))
 
 
+def expit(x: Array) -> Array:
+    """SciPy's sigmoid, which on NumPy rounds differently from `sigmoid`."""
+    return _special("expit", x)
+
+
 def softplus(x: Array) -> Array:
     """ln(1 + exp(x)), without overflow."""
     if namespace(x) is not np:  # autograd would give the formula below a slope of 1 at x = 0

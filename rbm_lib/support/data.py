@@ -1,12 +1,14 @@
 """Training data, served to the loop a mini-batch at a time."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..backends import Array, cast, like, native, to_backend
+from ..backends import Array, Resident, cast, like, namespace, native, to_backend
 from ..backends.random import Purpose, Stream
+from ..backends.sparse import SparseBatch, owners, row_starts
 from ..units import Units
 from .checks import blocks
 from .sparse import Rows, SparseTable
@@ -71,6 +73,42 @@ class Dataset(ABC):
         return self.take(order[place * batch_size : (place + 1) * batch_size], reference)
 
 
+class RowNumbers(Dataset):
+    """Batches of the rows' own numbers. Every back end shuffles alike, so the host knows a card's batch."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def __len__(self) -> int:
+        return self.count
+
+    def take(self, rows: Array, reference: Array) -> Array:
+        return rows
+
+    def on_host(self, update: int, batch_size: int, seed: int) -> np.ndarray:
+        """The rows of an update's batch, in NumPy."""
+        return self.batch(update, batch_size, seed, np.empty(0))
+
+
+class SparseFeed:
+    """Batches of a SciPy CSR matrix, gathered on a torch device. The host knows their sizes without asking it."""
+
+    def __init__(self, matrix: Any) -> None:
+        count, self.width = matrix.shape
+        self.parts = [Resident(x) for x in (matrix.data, matrix.indices, matrix.indptr)]
+        self.sizes, self.totals = np.diff(matrix.indptr), matrix @ np.ones(self.width)
+        self.here, self.there = RowNumbers(count), RowNumbers(count)  # each keeps its own back end's shuffle
+
+    def batch(self, update: int, batch_size: int, seed: int, reference: Array) -> SparseBatch:
+        """The batch of an update, with the number type and device of `reference`."""
+        xp, (data, indices, indptr) = namespace(reference), (part.beside(reference) for part in self.parts)
+        same, rows = self.here.on_host(update, batch_size, seed), self.there.batch(update, batch_size, seed, reference)
+        count, starts = int(self.sizes[same].sum()), row_starts(indptr[rows + 1] - indptr[rows])
+        places = xp.arange(count, device=rows.device) + (indptr[rows] - starts[:-1])[owners(starts, count)]
+        shape, total = (len(rows), self.width), float(self.totals[same].sum())
+        return SparseBatch(cast(data[places], reference), indices[places].long(), starts, shape, total)
+
+
 class Table(Dataset):
     """A checked table, dense or sparse. It keeps its number type, so that it is not copied; batches are converted."""
 
@@ -88,6 +126,16 @@ class Table(Dataset):
         if self.on_backend is None:
             return like(np.asarray(self.table[to_backend(rows, "numpy")]), reference)
         return cast(self.on_backend[rows], reference)
+
+    def batch(self, update: int, batch_size: int, seed: int, reference: Array) -> Array:
+        if self.on_backend is None and namespace(reference) is not np:
+            return self._feed.batch(update, batch_size, seed, reference).toarray()
+        return super().batch(update, batch_size, seed, reference)
+
+    @cached_property
+    def _feed(self) -> SparseFeed:
+        assert isinstance(self.table, SparseTable)
+        return SparseFeed(self.table.matrix)
 
     def mean(self) -> np.ndarray:
         return column_means(self.table)

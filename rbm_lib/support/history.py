@@ -54,7 +54,8 @@ class Recorder:
         """Record the run if that is due. If `stop` says so, the run that comes back has no updates remaining."""
         if run.update != self.next_record:
             return run
-        seen = run if run.settings.backend == "numpy" else run.to("numpy")
+        is_watched = len(self.monitors) > 1 or self.stop is not None  # the update's number needs no arrays
+        seen = run.to("numpy") if is_watched and run.settings.backend != "numpy" else run
         self._measure(seen, self.monitors)
         self.next_record = min(self.planned[1], (run.update // self.every + 1) * self.every)
         if self.stop is None:

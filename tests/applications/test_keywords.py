@@ -100,10 +100,8 @@ OWN = {
 }
 NEEDS = {"updates": {"epochs": None}, "momentum": {"optimizer": SGD()}, "sliding": {"centering": "dd"}}
 REFUSED = {
-    ("ratings", "backend"): "use the numpy back end",
     ("ratings", "likelihood"): "Z of its own",
     ("tables", "sampler"): "gradient is exact",
-    ("topics", "backend"): "use the numpy back end",
     ("topics", "centering"): "cannot absorb",
     ("topics", "sliding"): "cannot absorb",
 } | {(name, "checkpoint"): "starts afresh" for name in ("ratings", "topics", "classification", "pretrain", "tables")}
@@ -180,6 +178,10 @@ def test_a_deep_machine_and_a_family_go_on_from_their_checkpoints(tmp_path):
 
 @pytest.mark.parametrize("key", keywords(autoencoders.Autoencoder.fine_tune))
 def test_a_keyword_of_fine_tuning_acts(key):
+    if key == "backend":  # tests/backends has its effect
+        with pytest.raises(ValueError, match="Unknown backend"):
+            FITS["pretrain"](**BASE).unroll().fine_tune(BARS, updates=1, backend="jax")
+        return
     seen, network = [], FITS["pretrain"](**BASE).unroll()
     values = {"updates": 3, "seconds": 0.1, "learning_rate": 0.1, "batch_size": 8, "seed": 1}
     values["monitor"] = lambda done, network: seen.append(done)

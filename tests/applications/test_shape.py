@@ -28,7 +28,6 @@ SHAPES = {  # module: 16 rows of data, what else its fit needs, and a question f
     tables: (FRAME, {"hidden": 3}, lambda model: model.score(FRAME)),
     topics: (STARS, {"topics": 3}, lambda model: model.hidden_mean(STARS)),
 }
-NUMPY_ONLY = (ratings, topics)
 
 
 @pytest.fixture(params=SHAPES, ids=lambda module: module.__name__.rpartition(".")[2])
@@ -69,14 +68,10 @@ def test_an_application_has_the_shape(module, fit, ask, tmp_path):
     assert ask(pickle.loads(pickle.dumps(fit(updates=8, seed=3)))) == ask(model)
 
 
-def test_the_back_end_serves_or_is_refused(module, fit, ask):
-    if module in NUMPY_ONLY:
-        with pytest.raises(ValueError, match="use the numpy back end"):
-            fit(updates=3, backend="torch")
-    else:
-        model = fit(updates=3, backend="torch")
-        assert model.run.path == "torch arrays"
-        np.testing.assert_allclose(ask(model), ask(fit(updates=3)), atol=1e-4)
+def test_torch_gives_the_answers_of_numpy(fit, ask):
+    model = fit(updates=3, backend="torch")
+    assert model.run.path == "torch arrays"
+    np.testing.assert_allclose(ask(pickle.loads(pickle.dumps(model))), ask(fit(updates=3)), atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ class Traffic(TorchFunctionMode):
 
     def __init__(self):
         super().__init__()
-        self.log = []
+        self.log, self.parameters = [], []
 
     def __torch_function__(self, func, types, args=(), kwargs=None):
         name, kwargs = func.__name__, kwargs or {}
@@ -42,6 +42,13 @@ class Traffic(TorchFunctionMode):
         if name in ("asarray", "as_tensor", "tensor") and "cuda" in str(kwargs.get("device")):
             self.log.append("copy")
             return torch.empty(np.shape(args[0]), dtype=kwargs.get("dtype"), device="cuda")
+        if name == "requires_grad_":  # a CPU build aborts in autograd on CUDA, so gradients only get their shapes
+            self.parameters.append(args[0])
+            return args[0]
+        if name == "backward":
+            for x in self.parameters:
+                x.grad = twin(x, x.device)
+            return None
         if name in ("__getitem__", "__setitem__") and args[0].is_cuda:
             # A CPU build cannot index even a fake CUDA tensor, so index a twin. Indices on the host would be copied.
             indices = args[1] if isinstance(args[1], tuple) else (args[1],)

@@ -10,6 +10,7 @@ gradient is the data's phase of one more row. Rows are arrays of visible units, 
 """
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ...gradients import Gradient
 from ...model import RBM
 from ...state import Run
 from ...support import checks
+from ...units import Units
 
 
 class States:
@@ -30,7 +32,7 @@ class States:
         self.model, self.xp, W = model, namespace(model.weights), model.weights
         self.h = cast(model.hidden.states(self.xp.arange(int(model.hidden.count_states()), device=W.device)), W)
         self.I = model.visible_input(self.h)
-        self.cells = np.unique(model.visible.groups(), return_index=True)[1].tolist()  # each cell's first unit
+        self.cells = _first_units(model.visible, W)
         self.cumulants = model.visible.cumulant(self.I)
 
     def log_weights(self, rows: Array) -> Array:
@@ -83,6 +85,13 @@ def gradient(run: Run, batch: Array, random: Stream) -> Gradient:
         known = xp.where(holes[:, own], 0, share * of_known[name])
         found[f"visible.{name}"] = (in_holes[:, own] * of_holes).sum(axis=0) - known.sum(axis=0)
     return Gradient(found, found["visible.bias"] - q[-1] @ means, found["hidden.bias"] - q[-1] @ h, run.chains)
+
+
+def _first_units(layer: Units, reference: Array) -> Array:
+    """Each cell's first unit. The numbers are made where `reference` lives, and not copied there."""
+    xp, alike = namespace(reference), groupby(np.unique(layer.groups(), return_counts=True)[1].tolist())
+    widths = xp.concat([xp.full((len([*cells]),), width, device=reference.device) for width, cells in alike])
+    return widths.cumsum(0) - widths
 
 
 def _part(joined: Any, name: str) -> slice:
