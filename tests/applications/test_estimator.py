@@ -309,7 +309,7 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(RBMTransformer().get_params().keys() - {"verbose", "ais_steps"}))
+@pytest.mark.parametrize("name", sorted(RBMTransformer().get_params().keys() - {"verbose", "ais_steps", "backend"}))
 def test_every_parameter_of_training_has_its_effect(name):
     plain = RBMTransformer(2, n_iter=1, random_state=0)
     changed = clone(plain).set_params(**{name: CHANGES[name]})

@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 from zoo import assert_same, distance
 
-from rbm_lib import RBM, Adam, RBMTransformer, train, training
+from rbm_lib import RBM, Adam, DivergenceError, RBMTransformer, train, training
 from rbm_lib.applications import _fitting, deep, proteins, rating_autoencoder, ratings, topics
 from rbm_lib.applications.sparse_rows import SparseRows
 from rbm_lib.backends import to_backend
@@ -64,6 +64,12 @@ def test_a_run_can_move_between_back_ends(name, go_on, rows, backend, in_float64
 
     run = go_on(go_on(fit(3, backend), rows, updates=3, backend="numpy"), rows, updates=3, backend=backend)
     assert_same(run.model, fit(9, "numpy").model, 1e-9)
+
+
+@pytest.mark.parametrize("name", ["ratings", "topics"])
+def test_a_blow_up_is_reported_and_indexes_nothing_out_of_range(name, backend):
+    with pytest.raises(DivergenceError):  # the first update is harmless, so the blow-up comes inside a chunk
+        FITS[name](updates=9, learning_rate=lambda update: 1e38 * (update > 0), record_every=9, backend=backend)
 
 
 def test_a_transformer_can_move_too_and_scores_alike(backend, monkeypatch):

@@ -19,6 +19,7 @@ def growth(traffic, monkeypatch):
     """The further crossings in a longer run. The loop checks and records only after the first update and the last."""
     monkeypatch.setattr("rbm_lib.training.CHUNK_SECONDS", 1e6)
     monkeypatch.setattr("rbm_lib.support.history.RECORDS", 1)
+    monkeypatch.setattr("rbm_lib.fast_paths.trainer", lambda *_: None)  # every application can take the array path
 
     def measure(work, lengths=(2, 5)):  # the fifth update begins a new epoch
         counts = []
