@@ -15,6 +15,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -146,6 +147,10 @@ def tests(options: argparse.Namespace) -> bool:
     """Hold the device to NumPy."""
     marker = "cuda" if options.device == "cuda" else "not cuda"
     command = [sys.executable, "-m", "pytest", "-q", "-m", marker, "tests/backends/test_devices.py"]
+    if all(map(find_spec, ("scipy", "pandas", "sklearn"))):
+        command.append("tests/backends/test_applications_on_devices.py")
+    else:
+        print("The applications' tests are left out: they need SciPy, pandas and scikit-learn.")
     return subprocess.run(command, cwd=ROOT).returncode == 0
 
 

@@ -52,6 +52,7 @@ def execute(notebook: Any, epilogue: str = "") -> tuple[float, str]:
     environment = os.environ | {
         "RBM_PROGRESS": "0",
         "RBM_TEST": "0",
+        "RBM_BACKEND": "numpy",
         "PYTHONHASHSEED": "0",
         # The kernel is whichever `python` comes first, and it must be this one.
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),

@@ -52,7 +52,8 @@ def drawn(path: Path) -> list[Path]:
     drawing = subprocess.run(
         [sys.executable, "-m", "tools.frames.drawing", path.resolve(), *wanted],
         cwd=ROOT,
-        env=os.environ | {"RBM_PROGRESS": "0", "RBM_TEST": "0", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+        env=os.environ
+        | {"RBM_PROGRESS": "0", "RBM_TEST": "0", "RBM_BACKEND": "numpy", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         encoding="utf-8",
