@@ -33,6 +33,7 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+REPEATABLE = {"RBM_PROGRESS": "0", "RBM_TEST": "0", "RBM_BACKEND": "numpy", "PYTHONHASHSEED": "0"}
 NOTE_LEAD = "*No `rbm_lib` yet, as on Colab?*"
 INSTALL_NOTE = (
     f'{NOTE_LEAD} Upload or clone the course\'s repository, run `%pip install "./FOLDER[course]"` with the name of '
@@ -50,10 +51,7 @@ def execute(notebook: Any, epilogue: str = "") -> tuple[float, str]:
         nbformat.v4.new_code_cell(epilogue),
     ]
     environment = os.environ | {
-        "RBM_PROGRESS": "0",
-        "RBM_TEST": "0",
-        "RBM_BACKEND": "numpy",
-        "PYTHONHASHSEED": "0",
+        **REPEATABLE,
         # The kernel is whichever `python` comes first, and it must be this one.
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
     }

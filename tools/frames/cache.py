@@ -13,6 +13,7 @@ from typing import Any
 import nbformat
 
 from rbm_lib.display.widgets import INVITATION
+from tools.refresh import REPEATABLE
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ["rbm_lib/**/*.py", "data/**/*.npz", "tools/frames/drawing.py", "tools/frames/dials.py"]
@@ -52,8 +53,7 @@ def drawn(path: Path) -> list[Path]:
     drawing = subprocess.run(
         [sys.executable, "-m", "tools.frames.drawing", path.resolve(), *wanted],
         cwd=ROOT,
-        env=os.environ
-        | {"RBM_PROGRESS": "0", "RBM_TEST": "0", "RBM_BACKEND": "numpy", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+        env=os.environ | REPEATABLE | {"PYTHONUTF8": "1"},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         encoding="utf-8",

@@ -23,11 +23,12 @@
         const asks = inner?.querySelector(".options");
         const fluid = shown.querySelector(".rbm-live, .rbm-frames");
         const widths = asks ? ["760px"] : fluid ? WIDTHS.map((width) => `${width}px`) : ["max-content"];
-        const layouts = (said ? [false, true] : [false]).flatMap((beside) => widths.map((width) => ({ beside, width, split: false })));
+        const layouts = (said && !asks ? [false, true] : [false]).flatMap((beside) => widths.map((width) => ({ beside, width, split: false })));
         if (inner?.querySelector(FILM)) {
             inner.append(Object.assign(document.createElement("style"), { textContent: SPLIT }));
             layouts.push({ beside: false, width: `${Number(inner.querySelector("img")?.getAttribute("width")) + 300}px`, split: true });
         }
+        body.classList.toggle("asks", Boolean(asks));
         const apply = (/** @type {typeof layouts[0]} */ { beside, width, split }) => {
             body.classList.toggle("beside", beside);
             inner?.host.classList.toggle("split", split);

@@ -20,6 +20,7 @@ from .content import Cell, Outputs, Slide, settings_in, slides, text_of
 
 COURSE_NAME = "Restricted Boltzmann machines"
 KEYS = "→ next · S speaker's notes · F full screen · Esc overview"
+STORED = "The figures, films and printed numbers are the chapter's stored results."
 REVEAL = ["LICENSE", "dist/reveal.css", "dist/reveal.js", "plugin/notes/notes.js"]
 STYLES = ["reveal/dist/reveal.css", "deck.css"]
 SCRIPTS = ["mathjax/startup.js", "reveal/dist/reveal.js", "reveal/plugin/notes/notes.js", "deck.js"]
@@ -63,7 +64,7 @@ def _section(slide: Slide, opening: bool) -> str:
     said = f'<div class="said">{"".join(map(_MARKDOWN.render, slide.said))}</div>' * bool(slide.said)
     said = re.sub(r"(\\\))(</span>)([,.;:)]+)", r"\1\3\2", said)  # so that no line begins with a formula's comma
     if opening:
-        keys = f'<p class="keys">{KEYS} · <a href="?print-pdf">Print or save as PDF</a></p>'
+        keys = f'<p class="keys">{STORED}<br><span>{KEYS} · <a href="?print-pdf">Print or save as PDF</a></span></p>'
         inside = f'<div class="slide opening"><p class="section">{COURSE_NAME}</p><h1>{title}</h1>{said}{keys}</div>'
     else:
         stage = f'<div class="stage"><div class="shown mathjax_ignore">{shown}</div></div>' * bool(shown)
