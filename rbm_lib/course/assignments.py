@@ -15,6 +15,11 @@ CONFIG = '''"""nbgrader's settings for the assignments on restricted Boltzmann m
 c = get_config()
 c.CourseDirectory.course_id = "rbm"
 c.Execute.timeout = 60  # seconds for one cell, after which it is interrupted and earns nothing
+c.Execute.extra_arguments = [  # an error shows its message alone, since a traceback would quote the hidden tests
+    "--InteractiveShell.xmode=Minimal",
+    "--HistoryManager.hist_file=:memory:",
+    "--log-level=ERROR",
+]
 c.OverwriteCells.add_missing_cells = True  # a test that a student has deleted is put back
 c.IgnorePattern.enabled = True  # or a harmless warning would cost a right answer its marks
 c.IgnorePattern.pattern = "."
@@ -74,5 +79,5 @@ def set_up(folder: Path, seed: str | None = None) -> str:
     lines = [f"{folder} holds {len(sources)} assignments, with their solutions and your seed. Keep it private."]
     if differing:
         lines += ["These differ from the course's own, and are kept. Rename one to get a fresh copy:", *differing]
-    lines += ["To make the students' copy of the first, run this in that folder:"]
-    return "\n".join([*lines, f"    nbgrader generate_assignment {sources[0].stem}"])
+    lines += ["To make the students' copy of one, run `nbgrader generate_assignment NAME` in that folder. The names:"]
+    return "\n".join([*lines, "    " + " ".join(path.stem for path in sources)])

@@ -77,9 +77,10 @@ def test_the_whole_cycle_gives_each_student_the_marks_that_they_earned(term):
         book.db.commit()
     assert "MARK SCHEME" in (term / "autograded" / "right" / NAME / f"{NAME}.ipynb").read_text(encoding="utf-8")
 
-    nbgrader(term, "generate_feedback", NAME, "--student", "right")
-    feedback = (term / "feedback" / "right" / NAME / f"{NAME}.html").read_text(encoding="utf-8")
-    assert "100.0 / 100.0" in feedback and "hidden_cases" not in feedback and "MARK SCHEME" not in feedback
+    nbgrader(term, "generate_feedback", NAME, "--student", "[hr]*")
+    right, half = ((term / "feedback" / who / NAME / f"{NAME}.html").read_text("utf-8") for who in ("right", "half"))
+    assert "100.0 / 100.0" in right and "42.0 / 100.0" in half and "NotImplementedError" in half
+    assert not re.search("hidden_cases|hidden_entropy|HIDDEN|MARK SCHEME", right + half)
     nbgrader(term, "export")
     assert re.search(r"right,.*,100\.0,100\.0$", (term / "grades.csv").read_text(encoding="utf-8"), re.MULTILINE)
 

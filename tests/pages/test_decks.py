@@ -86,4 +86,5 @@ def test_it_prints_one_page_for_each_slide(deck):
     expect(deck.locator(".pdf-page")).to_have_count(count, timeout=30_000)
     expect(deck.locator(".shown:not([data-scale])")).to_have_count(0)
     expect(deck.get_by_text("13 of 13", exact=True)).to_be_visible()
+    expect(deck.get_by_alt_text("A tiny RBM")).to_be_visible()
     assert len(re.findall(rb"/Type /Page\b", deck.pdf(prefer_css_page_size=True))) == count

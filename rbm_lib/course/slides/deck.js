@@ -66,13 +66,14 @@
         }
     }
 
-    /** Paper cannot play a film, so it gets the last frame. */
-    function endFilms() {
+    /** Nothing moves on paper, so it gets a film's last frame, and an explorable's still. */
+    function holdStill() {
         for (const host of document.querySelectorAll(".rbm-live")) {
-            const scrubber = host.shadowRoot?.querySelector(FILM);
-            if (!(scrubber instanceof HTMLInputElement)) continue;
-            scrubber.value = scrubber.max;
-            scrubber.dispatchEvent(new Event("input"));
+            const [scrubber, still] = [host.shadowRoot?.querySelector(FILM), host.querySelector("img")];
+            if (scrubber instanceof HTMLInputElement) {
+                scrubber.value = scrubber.max;
+                scrubber.dispatchEvent(new Event("input"));
+            } else if (still) host.replaceWith(still);
         }
     }
 
@@ -99,7 +100,7 @@
             if (event.detail && focused instanceof HTMLElement && !focused.matches("select")) focused.blur();
         });
         for (const event of ["ready", "slidechanged", "overviewshown", "pdf-ready"]) Reveal.on(event, arrangeAll);
-        Reveal.on("pdf-ready", endFilms);
+        if (new URLSearchParams(location.search).has("print-pdf")) holdStill();
         Reveal.initialize({
             ...{ width: 1280, height: 720, margin: 0, center: false, transition: "none", scrollActivationWidth: null },
             ...{ hash: true, slideNumber: "c/t", controls: matchMedia("(hover: none)").matches, touch: false },
