@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -54,7 +54,11 @@ def blas_asleep() -> Iterator[None]:
 def in_parallel(tasks: Sequence[Callable[[], Any]]) -> None:
     """Run the tasks at once, the first in this thread, and wait for them."""
     others = [(task, _pool(os.getpid()).submit(task)) for task in tasks[1:]]
-    tasks[0]()
+    try:
+        tasks[0]()
+    except BaseException:  # such as an interrupt. No task may go on writing to the caller's arrays
+        wait([future for _, future in others if not future.cancel()])
+        raise
     for task, future in others:
         if future.cancel():  # on a busy machine it may not have begun
             task()

@@ -157,8 +157,9 @@ def _stage(work: Any, stage: int, update: int, plan: np.ndarray, part: int, part
         if work.penalties.has_target:
             pull_to_target(hidden, work.penalties, units)
     elif stage == STEP_WEIGHTS:  # centering and L1ˣ sum over the visible units, so there a thread takes whole strips
-        units = _share(height, part, parts, UNITS) if work.plain else (0, height)
-        strips = _share(len(work.visible_shifts), part * (not work.plain), 1 if work.plain else parts, 1)
+        units, strips = _share(height, part, parts, UNITS), (0, len(work.visible_shifts))
+        if not work.plain:
+            units, strips = (0, height), _share(len(work.visible_shifts), part, parts, 1)
         if work.data.binary:
             index_ones(visible.states, True, origin + count, units[0], min(units[1], visible.n), room.bits)
         for strip in range(strips[0], strips[1]):

@@ -2,6 +2,8 @@
 
 import copy
 import itertools
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -264,6 +266,18 @@ def test_no_thread_waits_for_one_that_has_not_arrived(order, monkeypatch):
     monkeypatch.setattr(threads, "available", lambda: 3)
     monkeypatch.setattr(threads, "in_parallel", lambda tasks: [tasks[k]() for k in order])
     assert_same(train(start, data, updates=30, batch_size=30), alone, tolerance=0)
+
+
+def test_an_interrupt_leaves_no_thread_at_work():
+    began, ended = threading.Event(), []
+
+    def interrupted():
+        began.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.in_parallel([interrupted, lambda: (began.set(), time.sleep(0.1), ended.append(True))])
+    assert ended
 
 
 def test_the_first_chains_are_made_on_one_thread_and_the_limit_is_lifted():
