@@ -110,7 +110,7 @@ def _slide(plan: Any, cell: Cell, near: Mapping[int, str], at: int, headings: Ma
             places |= {place - 1, place, place + 1} if text.startswith(_WHOLE) else {place}
     places |= {at - 1, at} if slide.shown else set()
     here = at if cell["cell_type"] == "code" else min(places) + 1
-    slide.section = next((x for place, x in reversed(headings.items()) if place < here), "")
+    slide.section = ["", *(x for place, x in headings.items() if place < here)][-1]
     slide.notes = [near[place] for place in sorted(places) if place in near and not near[place].startswith(_WHOLE)]
     slide.notes[:0] = [str(plan["note"])] if "note" in plan else []
     return slide
