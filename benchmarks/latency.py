@@ -19,6 +19,7 @@ from typing import Any
 import nbformat
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.machine import processor
 from rbm_lib.display import Text, explorables, widgets
 from rbm_lib.display.scene import Positions, Scene
 from tools import refresh
@@ -168,14 +169,6 @@ def chapter(path: Path) -> str:
     """A notebook's number or letter: "12a" for 12a_experiments, and "B" for appendix_b_your_own_data."""
     label = path.stem.removeprefix("appendix_").partition("_")[0].removeprefix("0")
     return label.upper() if len(label) == 1 else label
-
-
-def processor() -> str:
-    """The processor's name, where the system gives it."""
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    return names[0] if names else platform.processor() or platform.machine()
 
 
 def main() -> None:

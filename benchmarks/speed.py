@@ -12,7 +12,6 @@ import json
 import math
 import os
 import platform
-import re
 import subprocess
 import sys
 import time
@@ -30,6 +29,7 @@ sys.path.insert(0, str(ROOT))
 sys.path.append(str(PEER_FOLDER))
 
 from benchmarks import peers  # noqa: E402
+from benchmarks.machine import processor  # noqa: E402
 from rbm_lib import PCD, RBM, Bernoulli, ais, datasets, train  # noqa: E402
 
 THREAD_LIMITS = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")]
@@ -157,12 +157,6 @@ def report(runs: list[dict[str, dict[str, float]]]) -> str:
 
 def _has(name: str) -> bool:
     return any(importlib.metadata.distributions(name=name))
-
-
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return named[1] if named else platform.processor() or platform.machine()
 
 
 def main() -> None:

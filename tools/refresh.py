@@ -22,6 +22,8 @@ from PIL import Image
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))  # run as a script, this file does not see `tools`
 
+from rbm_lib.course import contents
+from rbm_lib.course.chapters import NOTE_LEAD
 from rbm_lib.course.lab import strip_widgets
 from rbm_lib.support.files import draft_of
 from tools.repository import Repository, repository_of
@@ -34,7 +36,6 @@ METADATA = {
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 REPEATABLE = {"RBM_PROGRESS": "0", "RBM_TEST": "0", "RBM_BACKEND": "numpy", "PYTHONHASHSEED": "0"}
-NOTE_LEAD = "*No `rbm_lib` yet, as on Colab?*"
 INSTALL_NOTE = (
     f'{NOTE_LEAD} Upload or clone the course\'s repository, run `%pip install "./FOLDER[course]"` with the name of '
     "its folder, and restart the kernel."
@@ -150,7 +151,7 @@ def main() -> int:
     parser.add_argument("notebooks", nargs="*", type=Path)
     parser.add_argument("--no-run", action="store_true", help="keep the stored outputs")
     options = parser.parse_args()
-    paths = options.notebooks or sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("projects/*.ipynb")])
+    paths = options.notebooks or [ROOT / name for name in contents.notebooks(ROOT)]
     if missing := [str(path) for path in paths if not path.is_file()]:
         parser.error(f"no such notebook: {', '.join(missing)}")
     try:

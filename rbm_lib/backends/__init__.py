@@ -25,6 +25,11 @@ def namespace(x: Array) -> Any:
     return torch_api
 
 
+def backend_of(x: Array) -> str:
+    """The back end on which `x` lives."""
+    return "numpy" if namespace(x) is np else "cuda" if x.is_cuda else "torch"
+
+
 def check_backend(backend: str) -> None:
     """Refuse a back end that this machine cannot run."""
     if backend not in BACKENDS:
@@ -82,8 +87,7 @@ class Resident:
 
     def beside(self, reference: Array) -> Array:
         """The array, in its own number type, where `reference` lives."""
-        backend = "numpy" if namespace(reference) is np else "cuda" if reference.is_cuda else "torch"
-        if backend not in self.copies:
+        if (backend := backend_of(reference)) not in self.copies:
             self.copies[backend] = to_backend(self.copies["numpy"], backend)
         return self.copies[backend]
 

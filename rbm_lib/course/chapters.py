@@ -7,6 +7,7 @@ from pathlib import Path
 from ..support.files import COURSE
 
 ALL = "all"
+NOTE_LEAD = "*No `rbm_lib` yet, as on Colab?*"  # begins the note on installing, which ends a chapter's first cell
 _RANGE = re.compile(r"(\d+[a-z]?|[a-z])\s*[-–]\s*(\d+[a-z]?|[a-z])")
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import nbformat
 from PIL import Image
 
+from rbm_lib.course import contents
 from rbm_lib.course.slides import pages
 from tools import frames
 from tools.frames.cache import stored_widgets
@@ -105,8 +106,7 @@ def write_pages(source: Path, site: Path, root: Path, drawn: set[Path], reposito
     """Make pages of the notebooks in `source`. Downloads, slides and the frames of those `drawn` go into `site`."""
     report, assets = Report(), site / "_static" / "frames"
     decks, players = {}, [path.name for path in frames.STATIC]
-    paths = [*source.glob("notebooks/*.ipynb"), *source.glob("projects/*.ipynb")]
-    for name in (path.relative_to(source) for path in sorted(paths)):
+    for name in map(Path, contents.notebooks(source)):
         offer_notebook(root / name, site / name, repository)
         notebook = nbformat.read(root / name, as_version=4)
         report.widgets += len(list(stored_widgets(notebook)))

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from ..chapters import NOTE_LEAD
+
 Cell: TypeAlias = Mapping[str, Any]
 Outputs: TypeAlias = list[Mapping[str, Any]]
 """One thing that a cell shows. A stored widget is three outputs: its settings, its picture and its caption."""
 
-_INSTALLING = "*No `rbm_lib` yet"
 _FOLDED = re.compile(r"<details.*?</details>", re.DOTALL)
 _WHOLE = ("$$", "|")  # a formula or a table is never cut
 
@@ -121,7 +122,7 @@ def slides(cells: Sequence[Cell]) -> list[Slide]:
     blocks = [(i, x) for i, cell in enumerate(cells) if cell["cell_type"] == "markdown" for x in paragraphs(cell)]
     if not blocks or not blocks[0][1].startswith("# "):
         raise ValueError("Its first text must be a title, such as: # 4. The restricted Boltzmann machine")
-    prose = {place: (i, x) for place, (i, x) in enumerate(blocks) if not x.startswith(("#", _INSTALLING))}
+    prose = {place: (i, x) for place, (i, x) in enumerate(blocks) if not x.startswith(("#", NOTE_LEAD))}
     headings = {place: x[3:] for place, (_, x) in enumerate(blocks) if x.startswith("## ")}
     found = []
     for i, cell in enumerate(cells):

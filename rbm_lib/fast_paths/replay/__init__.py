@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...backends import Array, Arrays, to_backend
+from ...backends import Array, Arrays, backend_of, to_backend
 from ...support.data import Dataset, Table
 from ...units import Bernoulli, Binomial, DoubleReLU, Gaussian, Joined, NoisyReLU, ReLU, Softmax, Spin
 from .. import built_in
@@ -82,8 +82,7 @@ def anneal(model: "RBM", base: "RBM", v: Array, betas: np.ndarray, seed: int) ->
 
 
 def _takes(model: "RBM", x: Array, steps: int) -> bool:
-    backend = "numpy" if isinstance(x, np.ndarray) else "cuda" if x.is_cuda else "torch"
-    return backend == BACKEND and steps >= FEW_STEPS and built_in.is_made_of(model, UNIT_TYPES)
+    return backend_of(x) == BACKEND and steps >= FEW_STEPS and built_in.is_made_of(model, UNIT_TYPES)
 
 
 def _is_steady(sampler: Any) -> bool:
