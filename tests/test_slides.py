@@ -85,6 +85,11 @@ def test_text_stays_text_and_links_go():
     assert "secret" not in page
 
 
+def test_the_chapters_can_be_named_in_two_goes(tmp_path):
+    assert main(["slides", str(tmp_path), "--chapters", "4", "--chapters", "1"]) == 0
+    assert sorted(path.name[:2] for path in tmp_path.glob("0*.html")) == ["01", "04"]
+
+
 def test_later_decks_join_the_index_and_a_folder_of_other_files_is_left_alone(tmp_path, capsys):
     assert main(["slides", str(tmp_path / "decks"), "--chapters", "4"]) == 0
     assert main(["slides", str(tmp_path / "decks"), "--chapters", "1"]) == 0

@@ -38,6 +38,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _add_chapters(parser: Any, about: str = "as in 4 5, 4-6 or A (default: all)") -> None:
+    parser.add_argument("--chapters", nargs="+", action="extend", metavar="N", help=about)
+
+
 def _add_lab(commands: Any) -> None:
     about = "Copy the notebooks to a folder and open them in JupyterLab. Files that you have edited are kept."
     parser = commands.add_parser("lab", help="copy the notebooks out and open them", description=about)
@@ -45,13 +49,7 @@ def _add_lab(commands: Any) -> None:
     add = parser.add_argument
     add("folder", nargs="?", default="rbm-course", metavar="DIR", help="where they go (default: ./rbm-course)")
     add("--student", action="store_true", help="leave the solutions out; the folder remembers it")
-    add(
-        "--chapters",
-        nargs="+",
-        action="extend",
-        metavar="N",
-        help="only these, or add them: 4 5, 4-6, A, projects, all",
-    )
+    _add_chapters(parser, "only these, or add them: 4 5, 4-6, A, projects, all")
     add("--copy-only", action="store_true", help="do not start JupyterLab")
     add("--port", type=int, help="JupyterLab's port")
     for flag, text in {"--no-browser": "only print the address", "--allow-root": "let JupyterLab run as root"}.items():
@@ -76,7 +74,7 @@ def _add_figures(commands: Any) -> None:
     parser.set_defaults(command=_figures)
     add = parser.add_argument
     add("folder", metavar="DIR", help="where they go")
-    add("--chapters", nargs="+", action="extend", metavar="N", help="as in 4 5, 4-6 or A (default: all)")
+    _add_chapters(parser)
     add("--format", choices=["svg", "pdf"], type=str.lower, default="svg", help="(default: svg)")
 
 
@@ -184,7 +182,7 @@ def _add_slides(commands: Any) -> None:
     parser.set_defaults(command=_slides)
     add = parser.add_argument
     add("folder", nargs="?", default="rbm-slides", metavar="DIR", help="where they go (default: ./rbm-slides)")
-    add("--chapters", nargs="+", metavar="CHAPTER", help="only these, such as 4 5 (default: all)")
+    _add_chapters(parser)
     add("--notebooks", metavar="FOLDER", help="use your own edited notebooks in this folder")
 
 
